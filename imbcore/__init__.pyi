@@ -1,13 +1,17 @@
 """The public names. `__init__.py` reads this file too, and imports each name when it is first used."""
 
 from . import constraints as constraints
+from . import lanes as lanes
 from .arrays import Array as Array
 from .arrays import Matrix as Matrix
 from .arrays import Rng as Rng
+from .arrays import aligned as aligned
 from .cli import options as options
 from .cli import terminal as terminal
 from .cli.problems import show_problem as show_problem
+from .compiled import inlined as inlined
 from .compiled import kernel as kernel
+from .compiled import lean as lean
 from .components.base import Component as Component
 from .components.composite import CountingPreset as CountingPreset
 from .components.composite import SamplerPreset as SamplerPreset
@@ -77,6 +81,7 @@ from .neighbours import Neighbours as Neighbours
 from .neighbours import Space as Space
 from .neighbours import kmeans as kmeans
 from .parallel import jobs as jobs
+from .parallel import one_blas_thread as one_blas_thread
 from .parallel import parallel_map as parallel_map
 from .parallel import spans as spans
 from .pipeline.calibration import Calibration as Calibration

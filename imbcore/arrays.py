@@ -1,5 +1,6 @@
-"""Names for the array types that signatures use."""
+"""Names for the array types that signatures use, and the kind of array that vector loops want."""
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,3 +10,11 @@ Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any
 """A two-dimensional numpy array, or a CSR array where the user's table is sparse."""
 Rng: TypeAlias = np.random.Generator
+
+
+def aligned(shape: int | tuple[int, ...], dtype: Any) -> Array:
+    """An empty array on cache lines of its own, so that no vector straddles two and no other thread shares one."""
+    size = math.prod(shape) if isinstance(shape, tuple) else shape
+    spare = np.empty(size + 32, dtype)
+    start = -spare.ctypes.data % 64 // spare.itemsize
+    return spare[start : start + size].reshape(shape)

@@ -64,13 +64,20 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
 
     BLAS and OpenMP run one thread each meanwhile, so results do not depend on the number of cores.
     """
-    if cores := _cores.get():
+    with one_blas_thread() as cores:
         return _Batch(function, items, cores).run()
-    cores = _Cores(allowed_cores())
-    token = _cores.set(cores)
+
+
+@contextlib.contextmanager
+def one_blas_thread() -> Iterator[_Cores]:
+    """Keep BLAS and OpenMP to one thread, and so to one order of sums, as inside `parallel_map`."""
+    if cores := _cores.get():
+        yield cores
+        return
+    token = _cores.set(cores := _Cores(allowed_cores()))
     try:
-        with _single_threaded_blas, _single_threaded_openmp():
-            return _Batch(function, items, cores).run()
+        with _single_threaded_blas, _single_threaded("openmp"):
+            yield cores
     finally:
         _cores.reset(token)
 
@@ -132,7 +139,7 @@ class _Batch(Generic[Item, Result]):
 
     def _help(self) -> None:
         try:
-            with _single_threaded_openmp():
+            with _single_threaded("openmp"):
                 self._work()
         finally:
             self.cores.give(1)
@@ -147,7 +154,7 @@ class _BlasLimit:
     def __enter__(self) -> None:
         with self.lock:
             if not self.callers:
-                self.undo.enter_context(_libraries("blas", len(sys.modules)).limit(limits=1))
+                self.undo.enter_context(_single_threaded("blas"))
             self.callers += 1
 
     def __exit__(self, *_: object) -> None:
@@ -160,14 +167,23 @@ class _BlasLimit:
 _single_threaded_blas = _BlasLimit()
 
 
-def _single_threaded_openmp() -> Any:
-    return _libraries("openmp", len(sys.modules)).limit(limits=1)
+@contextlib.contextmanager
+def _single_threaded(api: str) -> Iterator[None]:
+    """threadpoolctl's own `limit` first describes each library, which takes longer than a small job."""
+    before = [(library, library.num_threads) for library in _libraries(api, len(sys.modules))]
+    for library, _ in before:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, count in before:
+            library.set_num_threads(count)
 
 
 @functools.lru_cache(maxsize=2)
 def _libraries(api: str, _imported_modules: int) -> Any:
     """Finding the loaded libraries takes milliseconds, so look again only after an import."""
-    return ThreadpoolController().select(user_api=api)
+    return ThreadpoolController().select(user_api=api).lib_controllers
 
 
 @functools.cache

@@ -1,11 +1,10 @@
 """The search in dense cells: index the references, and share out the queries in batches."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
-from imbcore.arrays import Array
+from imbcore.arrays import aligned
 from imbcore.neighbours import kernels
 from imbcore.neighbours.layout import BLOCK, Answers, Points, Ruler, Scratch
 from imbcore.neighbours.screen import TOGETHER
@@ -27,7 +26,7 @@ def search(queries: Points, references: Points, ruler: Ruler, answers: Answers) 
     leaf_blocks = 1 if width <= 4 else 2 if width <= 7 else 4
     wants_tree = ruler.sign > 0 and n_queries >= QUERIES_FOR_TREE and n_blocks >= LEAVES_FOR_TREE * leaf_blocks
     tree = plant(references, ruler, leaf_blocks if wants_tree else n_blocks)
-    screens = _aligned(n_blocks, width + 1, BLOCK)
+    screens = aligned((n_blocks, width + 1, BLOCK), np.float32)
 
     def fill(blocks: slice) -> None:
         order = tree.order[blocks.start * BLOCK : blocks.stop * BLOCK]
@@ -53,21 +52,13 @@ def _run(work: Callable[[slice], None], tasks: list[slice]) -> None:
         parallel_map(work, tasks)
 
 
-def _aligned(*shape: int) -> Array:
-    """Empty float32 on cache lines of its own, so that no vector straddles two and no other thread shares one."""
-    size = math.prod(shape)
-    padded = np.empty(size + 32, np.float32)
-    start = -padded.ctypes.data % 64 // 4
-    return padded[start : start + size].reshape(shape)
-
-
 def _scratch(size: int, width: int, depth: int) -> Scratch:
     return Scratch(
         probes=np.empty((size, width), np.float32),
         shifts=np.empty(size),
         limits=np.empty(size, np.float32),
-        screened=_aligned(TOGETHER, BLOCK),
-        masks=_aligned(2 * TOGETHER).view(np.int64),
+        screened=aligned((TOGETHER, BLOCK), np.float32),
+        masks=aligned(TOGETHER, np.int64),
         chosen=np.empty(size + TOGETHER, np.intp),
         alive=np.empty((depth, size), np.intp),
         floors=np.empty((depth, size)),

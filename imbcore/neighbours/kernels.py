@@ -3,19 +3,21 @@
 With q and r centred and scaled, the screen is |r|^2 - 2 q.r, lowered by a bound on its rounding error.
 """
 
+import functools
+
 import numpy as np
 
 from imbcore.arrays import Array
-from imbcore.compiled import kernel
+from imbcore.compiled import inlined, lean
 from imbcore.neighbours.layout import BLOCK, Answers, Points, Ruler, Scratch, Tree
-from imbcore.neighbours.rules import filled, inlined, is_moot, lean, offer, rounded
+from imbcore.neighbours.rules import filled, is_moot, offer, rounded
 from imbcore.neighbours.screen import TOGETHER, best_slot, screen
 from imbcore.neighbours.tree import is_leaf, nearer_child, squared_gap
 
 STRIDE = 2**31 - 1
 """A prime by which to hop through a leaf's blocks. In sorted rows, each next block would beat all before it."""
 
-summing = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True, fastmath={"reassoc"})
+summing = functools.partial(inlined, fastmath={"reassoc"})
 
 
 @inlined
@@ -93,15 +95,14 @@ def _scan(
 ) -> None:
     """Offer a leaf's references to the first `count` chosen queries."""
     chosen, limits, screened, masks = scratch.chosen, scratch.limits, scratch.screened, scratch.masks
-    numeric, categories, sign, probes = ruler.numeric, ruler.categories, ruler.sign, scratch.probes
-    n_blocks = tree.blocks[node, 1] - tree.blocks[node, 0]
+    sign, n_blocks = ruler.sign, tree.blocks[node, 1] - tree.blocks[node, 0]
     for turn in range(n_blocks):
         block, some_are_done = tree.blocks[node, 0] + turn * STRIDE % n_blocks, False
         filled_slots = ~(-2 << min(len(tree.order) - 1 - block * BLOCK, BLOCK - 1))
         for spare in range(count, count + TOGETHER):
             chosen[spare] = chosen[0]
         for first in range(0, count, TOGETHER):
-            if not screen(screens, block, numeric, categories, sign, probes, limits, chosen, first, screened, masks):
+            if not screen(screens, block, ruler, scratch, first):
                 continue
             for member in range(min(TOGETHER, count - first)):
                 probe, mask = chosen[first + member], masks[member] & filled_slots

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from imbcore.arrays import Array, Matrix, Rng
 from imbcore.neighbours.space import Space
-from imbcore.parallel import parallel_map
+from imbcore.parallel import one_blas_thread
 
 MOST_ROUNDS = 300
 SETTLED = 1e-3
@@ -26,8 +26,8 @@ def find_centres(points: Matrix, n_clusters: int, rng: Rng) -> Matrix:
     origin = points.mean(axis=0)
     centred = points - origin
     nearest = functools.partial(_by_product, centred, np.vecdot(centred, centred))
-    # Inside parallel_map BLAS has one thread, so its rounding does not depend on the cores.
-    return origin + parallel_map(lambda rng: _lloyd(centred, n_clusters, nearest, rng), [rng])[0]
+    with one_blas_thread():
+        return origin + _lloyd(centred, n_clusters, nearest, rng)
 
 
 def nearest_centres(points: Matrix, centres: Matrix) -> tuple[Array, Array]:

@@ -3,14 +3,10 @@
 from typing import TypeVar
 
 from imbcore.arrays import Array
-from imbcore.compiled import kernel
+from imbcore.compiled import inlined
 from imbcore.neighbours.layout import Answers
 
 Squares = TypeVar("Squares", float, Array)
-
-# These kernels allocate nothing. Without numba's runtime they count no references, on which threads would contend.
-lean = kernel(_nrt=False, no_cfunc_wrapper=True)
-inlined = kernel(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True, fastmath=False)
 
 
 def round_squares(squares: Squares) -> Squares:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from imbcore.arrays import Array
+from imbcore.compiled import inlined, lean
 from imbcore.neighbours.layout import BLOCK, Points, Ruler, Tree
-from imbcore.neighbours.rules import filled, inlined, lean
+from imbcore.neighbours.rules import filled
 
 SAMPLE = 24
 """The rows by which a node's widest column is judged."""

@@ -6,8 +6,9 @@ import numpy as np
 from scipy import sparse
 
 from imbcore.arrays import Array, Matrix
+from imbcore.compiled import inlined, lean
 from imbcore.neighbours.layout import Answers, Ruler
-from imbcore.neighbours.rules import inlined, is_moot, lean, offer, rounded
+from imbcore.neighbours.rules import is_moot, offer, rounded
 from imbcore.parallel import parallel_map, spans
 
 PAIRS_PER_TASK = 1 << 21

@@ -34,15 +34,12 @@ class KernelRidge(imbcore.Learner):
     max_rows: int = param(2000, whole(2), "The most rows to learn from. The largest classes lose the others.")
 
     def learn(self, data: Dataset, rng: Rng) -> None:
-        # As a task, so that BLAS keeps to one thread, and so to one order of sums.
-        imbcore.parallel_map(lambda _: self._learn(data, rng), [None])
-
-    def _learn(self, data: Dataset, rng: Rng) -> None:
         relevance = np.ones(data.features.shape[1])
-        for _ in range(self.n_rounds):
-            self._solve(data, fair_rows(data.y, min(self.max_rows, RELEVANCE_ROWS), rng), relevance)
-            relevance = self._squared_gradients()
-        self._solve(data, fair_rows(data.y, self.max_rows, rng), relevance)
+        with imbcore.one_blas_thread():
+            for _ in range(self.n_rounds):
+                self._solve(data, fair_rows(data.y, min(self.max_rows, RELEVANCE_ROWS), rng), relevance)
+                relevance = self._squared_gradients()
+            self._solve(data, fair_rows(data.y, self.max_rows, rng), relevance)
 
     def _solve(self, data: Dataset, rows: Array, relevance: Array) -> None:
         imbcore.require_memory(8 * len(rows) ** 2, f"{self} on {len(rows):,} rows", "Lower max_rows.")

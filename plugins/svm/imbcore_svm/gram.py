@@ -4,9 +4,9 @@ import attrs
 import numpy as np
 from scipy import sparse
 
-from imbcore import Array, ImbcoreError, Matrix
+from imbcore import Array, ImbcoreError, Matrix, aligned
 from imbcore_svm import kernels
-from imbcore_svm.points import Kernel, Points, aligned, padded
+from imbcore_svm.points import Kernel, Points, padded
 
 CACHE_BYTES = 200 * 2**20
 CACHE_FROM = 128
@@ -83,7 +83,7 @@ class RowCache:
         self.kernel, self.points, self.count = kernel, points, 0
         stride = padded(len(points))
         capacity = min(len(points), CACHE_BYTES // (stride * points.values.itemsize))
-        self.rows = aligned(capacity * stride, kernel.precision).reshape(capacity, stride)
+        self.rows = aligned((capacity, stride), kernel.precision)
         self.places = np.full(len(points), -1)
 
     def admit(self, rows: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 from numba import uintp
 
 from imbcore import Array, kernel
-from imbcore_svm.lanes import LANES, decay, filled, if_above, larger, load, peak, store, widened
+from imbcore.lanes import LANES, decay, filled, if_above, larger, load, peak, store, widened
 
 DEPTH = 32
 """The sources in one tile, which stays in the first-level cache."""

@@ -1,15 +1,14 @@
 """Rows as the hot loops read them, and the kernel function on such rows."""
 
 import math
-from typing import Any
 
 import attrs
 import numpy as np
 from scipy import sparse
 
-from imbcore import Array, Matrix, parallel_map, spans
+from imbcore import Array, Matrix, aligned, parallel_map, spans
+from imbcore.lanes import LANES
 from imbcore_svm import kernels
-from imbcore_svm.lanes import LANES
 
 SPARSE_BELOW = 0.5
 """The share of non-zero cells under which skipping zeros pays."""
@@ -145,10 +144,3 @@ class Kernel:
 
 def padded(count: int) -> int:
     return -(-count // LANES) * LANES
-
-
-def aligned(count: int, dtype: Any) -> Array:
-    """An empty array that starts on a cache line. Loads that straddle two lines take twice as long."""
-    spare = np.empty(count + 16, dtype)
-    start = -spare.ctypes.data % 64 // spare.itemsize
-    return spare[start : start + count]

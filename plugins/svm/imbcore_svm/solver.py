@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imbcore import Array, Matrix
+from imbcore import Array, Matrix, aligned
 from imbcore_svm import kernels
 from imbcore_svm.gram import Gram
-from imbcore_svm.points import NO_ROWS, Kernel, aligned
+from imbcore_svm.points import NO_ROWS, Kernel
 
 WORKING_SET = 512
 """Its block of float32 fits the second-level cache."""
@@ -117,7 +117,7 @@ class Solver:
 
     def _solve_block(self, rows: Array, tol: float) -> None:
         block, before = self.gram.block(rows), self.weights[rows]
-        state, weights = aligned(4 * block.shape[1], block.dtype).reshape(4, -1), before.copy()
+        state, weights = aligned((4, block.shape[1]), block.dtype), before.copy()
         most = min(STEPS_PER_BLOCK, self.most_steps - self.steps)
         self.steps += kernels.smo(
             block, state, self.residuals[rows], weights, self.lowest[rows], self.highest[rows], tol, most
@@ -140,7 +140,7 @@ class SharedBlock:
     def __init__(self, kernel: Kernel, features: Matrix, y: Array, costs: Array, tol: float, most: int) -> None:
         gram, self.rows = Gram.precise(kernel, features, len(y)), np.arange(len(y))
         self.kernel, self.block, self.tol, self.most_steps = gram.kernel, gram.block(self.rows), tol, most
-        self.state = aligned(4 * self.block.shape[1], np.float64).reshape(4, -1)
+        self.state = aligned((4, self.block.shape[1]), np.float64)
         self.residuals, self.members = self.state[0], [(y == code).astype(float) for code in range(y.max() + 1)]
         self.highest, self.lowest = ([sign * costs * member for member in self.members] for sign in (1, -1))
 
