@@ -5,7 +5,7 @@ import numpy as np
 
 import imbcore
 from imbcore import Array, Dataset, Rng, Selection, Selector, component, constraints, param, part
-from imbcore_selectors.splits import bootstrap_splits, shown_to, thinned, with_families_grouped
+from imbcore_selectors.splits import bootstrap_splits, shown_to, thinned
 
 
 @component("misclassified")
@@ -32,7 +32,7 @@ class Misclassified(Selector):
     )
 
     def select(self, data: Dataset, targets: Mapping[int, int], rng: Rng) -> Selection:
-        data = with_families_grouped(shown_to(self.learner, data))
+        data = shown_to(self.learner, data)
         bags = self.n_estimators
         splits = bootstrap_splits(data, bags, rng) if bags else imbcore.inner_folds(data, self.cv, rng)
         is_asked = np.isin(data.y, list(targets))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import imbcore
-from imbcore import Array, Dataset, Rng
+from imbcore import Array, Dataset, Rng, Split
 
 
 def shown_to(learner: Any, data: Dataset) -> Dataset:
@@ -16,24 +16,14 @@ def shown_to(learner: Any, data: Dataset) -> Dataset:
     return view
 
 
-def with_families_grouped(data: Dataset) -> Dataset:
-    """Rows that an earlier sampler added join their seed's group, or they would give its class away."""
-    if data.groups is not None or not data.is_new.any():
-        return data
-    view = data.take(np.arange(len(data)))
-    families = np.where(data.sources < 0, -1 - np.arange(len(data)), data.sources)
-    view.groups = np.unique(families, return_inverse=True)[1]
-    return view
-
-
-def bootstrap_splits(data: Dataset, count: int, rng: Rng) -> list[tuple[Array, Array]]:
+def bootstrap_splits(data: Dataset, count: int, rng: Rng) -> list[Split]:
     """Bags of whole groups, drawn with replacement class by class, and the rows outside each. Each has every class."""
-    groups = np.arange(len(data)) if data.blocks is None else data.blocks
+    groups = _inseparable_groups(data)
     rarest = np.full(groups.max() + 1, -1)
     np.maximum.at(rarest, groups, data.y)
     strata = [np.flatnonzero(rarest == code) for code in range(len(data.classes))]
 
-    def split() -> tuple[Array, Array]:
+    def split() -> Split:
         drawn = np.concatenate([rng.choice(stratum, len(stratum)) for stratum in strata])
         times = np.bincount(drawn, minlength=len(rarest))
         bagged = np.bincount(data.y, times[groups], len(data.classes))
@@ -42,6 +32,15 @@ def bootstrap_splits(data: Dataset, count: int, rng: Rng) -> list[tuple[Array, A
         return np.repeat(np.arange(len(data)), times[groups]), np.flatnonzero(times[groups] == 0)
 
     return [split() for _ in range(count)]
+
+
+def _inseparable_groups(data: Dataset) -> Array:
+    """Rows that an earlier sampler added join their seed's group, or they would give its class away."""
+    if data.groups is None and data.is_new.any():
+        families = np.where(data.sources < 0, -1 - np.arange(len(data)), data.sources)
+        data = data.take(np.arange(len(data)))
+        data.groups = np.unique(families, return_inverse=True)[1]
+    return np.arange(len(data)) if data.blocks is None else data.blocks
 
 
 def thinned(data: Dataset, rows: Array, max_ratio: float | None, rng: Rng) -> Array:

@@ -36,7 +36,9 @@ class SupportVectors(Selector):
         weights = np.zeros(len(data))
         for code in targets:
             rows = support[data.y[support] == code]
-            weights[rows] = self.m_neighbors is None or stranger_shares(data, rows, self.m_neighbors, at_least=1) < 1
+            if self.m_neighbors is not None:
+                rows = rows[stranger_shares(data, rows, self.m_neighbors, at_least=1) < 1]
+            weights[rows] = 1
         return Selection(weights)
 
     def _chunked_support(self, data: Dataset, targets: Mapping[int, int], rng: Rng) -> Array:

@@ -204,9 +204,13 @@ def test_misclassified_is_the_vote_of_learners_that_saw_neither_row_nor_group(n_
     assert np.array_equal(weights, expected)
 
 
-def test_copies_from_an_earlier_sampler_are_held_out_with_their_seed():
+@pytest.mark.parametrize("n_estimators", [None, 7])
+@pytest.mark.parametrize("group_copies", [False, True])
+def test_copies_from_an_earlier_sampler_are_held_out_with_their_seed(n_estimators, group_copies):
     real = numbered(60, 10)
-    witnessed(imbcore.sampler("random-over").resample(real, np.random.default_rng(0)), {1: 90})
+    real.group_copies = group_copies
+    copied = imbcore.sampler("random-over").resample(real, np.random.default_rng(0))
+    witnessed(copied, {1: 90}, n_estimators=n_estimators)
     assert Witness.log
     assert not any(set(seen) & set(judged) for seen, judged, _ in Witness.log)
 
