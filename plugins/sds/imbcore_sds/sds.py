@@ -57,5 +57,5 @@ class SDSUnderSampler(MatchRemover):
         return sizes.astype(np.intp)
 
     def diagnostics(self) -> dict[str, Array]:
-        shared = super().diagnostics()
-        return shared and {"share of active agents by iteration": self.activity_, **shared}
+        changes = super().diagnostics()
+        return {"share of active agents by iteration": self.activity_, **changes} if changes else {}
