@@ -10,6 +10,10 @@ import imbcore
 from imbcore import ReadOptions, options
 from imbcore_dea.settings import CHOICES, DEFAULT, OTHER_COLUMNS, Settings
 
+BARE_SHARE, NAMED_SHARE, UNREADABLE = r"[-+.\deE]+(?=\s*(?:,|$))", r"[^=]*=[^,]*", r"[^,]+"
+SPREAD_ENTRY = re.compile(rf"\s*({BARE_SHARE}|{NAMED_SHARE}|{UNREADABLE})\s*,?")
+"""A column's name may hold commas, so only one that follows a share ends an entry."""
+
 
 def _number(text: str, example: str) -> float:
     try:
@@ -25,8 +29,7 @@ def _cutoffs(_context: click.Context, _parameter: click.Parameter, text: str) ->
 def _spreads(_context: click.Context, _parameter: click.Parameter, texts: Sequence[str]) -> dict[str, float]:
     spreads = {}
     for text in texts:
-        # A column's name may hold commas, so only one that follows a share ends an entry.
-        for entry in re.findall(r"\s*([-+.\deE]+(?=\s*(?:,|$))|[^=]*=[^,]*|[^,]+)\s*,?", text):
+        for entry in SPREAD_ENTRY.findall(text):
             name, _, share = entry.rpartition("=")
             spreads[name.strip() or OTHER_COLUMNS] = _number(share, "0.1,feed=0.2")
     return spreads

@@ -27,29 +27,16 @@ class Units:
 
     def check(self, settings: Settings) -> None:
         values, sizes = self.values, np.abs(self.values)
-        for is_wrong, what, remedy in (
-            (np.isnan(values), "no value", "Fill it in, or remove the row."),
-            (values < 0, "the negative value {:g}", "Inputs and outputs must be 0 or more. Mend or remove the row."),
-            (
-                (sizes > MAGNITUDES[1]) | ((sizes < MAGNITUDES[0]) & (sizes > 0)),
-                "the impossible value {:g}",
-                "Mend or remove the row.",
-            ),
-        ):
-            if is_wrong.any():
-                row, column = np.argwhere(is_wrong)[0].tolist()
-                found = f"Column {self.names[column]!r} has {what.format(values[row, column])}"
-                raise ImbcoreError(f"{found} in {self._first(is_wrong[:, column])}. {remedy}")
-        for side, columns, other in (
-            ("input", slice(self.n_inputs), "output"),
-            ("output", slice(self.n_inputs, None), "input"),
-        ):
-            is_measured = settings.returns == "constant" or settings.orientation == side
-            if is_measured and (is_idle := values[:, columns].sum(axis=1) == 0).any():
-                raise ImbcoreError(
-                    f"Every {side} ({listing(map(repr, self.names[columns]))}) is 0 in {self._first(is_idle)}, so it "
-                    f"has no score. Remove the row, or use variable returns and the {other} orientation."
-                )
+        self._refuse_cells(np.isnan(values), "no value", "Fill it in, or remove the row.")
+        self._refuse_cells(
+            values < 0, "the negative value {:g}", "Inputs and outputs must be 0 or more. Mend or remove the row."
+        )
+        is_extreme = (sizes > MAGNITUDES[1]) | ((sizes < MAGNITUDES[0]) & (sizes > 0))
+        self._refuse_cells(is_extreme, "the impossible value {:g}", "Mend or remove the row.")
+        if settings.returns == "constant" or settings.orientation == "input":
+            self._refuse_all_zeros(slice(self.n_inputs), side="input", other_side="output")
+        if settings.returns == "constant" or settings.orientation == "output":
+            self._refuse_all_zeros(slice(self.n_inputs, None), side="output", other_side="input")
 
     def groups(self) -> list[Array]:
         """The rows that share each frontier."""
@@ -83,6 +70,19 @@ class Units:
                     f"{tied:,} units share the {'least' if shrinks else 'most'} {self.names[column]!r}, which alone "
                     f"makes them look efficient. Constant returns or the other orientation would tell them apart."
                 )
+
+    def _refuse_cells(self, is_wrong: Array, what: str, remedy: str) -> None:
+        if is_wrong.any():
+            row, column = np.argwhere(is_wrong)[0].tolist()
+            found = f"Column {self.names[column]!r} has {what.format(self.values[row, column])}"
+            raise ImbcoreError(f"{found} in {self._first(is_wrong[:, column])}. {remedy}")
+
+    def _refuse_all_zeros(self, columns: slice, side: str, other_side: str) -> None:
+        if (is_idle := self.values[:, columns].sum(axis=1) == 0).any():
+            raise ImbcoreError(
+                f"Every {side} ({listing(map(repr, self.names[columns]))}) is 0 in {self._first(is_idle)}, so it "
+                f"has no score. Remove the row, or use variable returns and the {other_side} orientation."
+            )
 
     def _first(self, is_wrong: Array) -> str:
         first, *others = np.flatnonzero(is_wrong).tolist()

@@ -58,7 +58,7 @@ class DynamicSupply(Supply):
         totals = np.bincount(self.real.y, self.real.weights)
         smallest = totals[totals > 0].min()
         if self.learner.first_stage and smallest * 2 * np.count_nonzero(totals) <= totals.sum():
-            self.n_added = self.add(0, self.counts * (totals == smallest))
+            self.n_added_at_start = self.add(0, self.counts * (totals == smallest))
 
     def grow(self, generation: int, evolution: Evolution) -> int:
         """Stage 2. A network can learn a small class by heart, so its recall there is taken with caution."""

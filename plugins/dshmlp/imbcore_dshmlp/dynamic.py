@@ -8,7 +8,7 @@ from imbcore import Array, Counts, Dataset, Matrix, Rng, Selection, Training, Ve
 from imbcore.constraints import real, sequence_of, whole
 from imbcore_dshmlp.citation import CITATION
 from imbcore_dshmlp.growth import addition, amount_param, with_over_sampler
-from imbcore_dshmlp.recalls import Hits, as_series, weights_of
+from imbcore_dshmlp.recalls import Hits, weights_of
 
 
 @component("dynamic")
@@ -51,7 +51,8 @@ class Dynamic(imbcore.Scheme):
                 Training(data, grown_to(counts)), self.learner, folds, np.random.default_rng(seed)
             )
             y, weights = data.y[held_out.rows], weights_of(data)[held_out.rows]
-            return Hits(*(np.bincount(y, w, len(counts)) for w in (weights * (held_out.decisions == y), weights)))
+            right = np.bincount(y, weights * (held_out.decisions == y), len(counts))
+            return Hits(right, totals=np.bincount(y, weights, len(counts)))
 
         counts, hits = [data.counts], [held_out_hits(data.counts)]
         for _ in range(self.rounds):
@@ -66,7 +67,11 @@ class Dynamic(imbcore.Scheme):
         self.learner_: imbcore.Learner = final.train(self.learner, rng)
         self.remember_classes(data)
         self.rows_added_ = np.diff(counts, axis=0, prepend=counts[:1])[:, self.class_codes_]
-        self.history_ = as_series([{"C": h.c, "MS": h.ms} for h in hits]) | {"rows_added": self.rows_added_.sum(axis=1)}
+        self.history_ = {
+            "C": np.array([held_out.c for held_out in hits]),
+            "MS": np.array([held_out.ms for held_out in hits]),
+            "rows_added": self.rows_added_.sum(axis=1),
+        }
 
     def scores(self, features: Matrix) -> Array:
         return self.judge(features).scores

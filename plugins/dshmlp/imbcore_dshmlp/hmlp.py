@@ -1,6 +1,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
+import numpy as np
+
 import imbcore
 from imbcore import Array, Matrix, Rng, Training, component, param
 from imbcore.constraints import real, whole
@@ -8,7 +10,6 @@ from imbcore_dshmlp.citation import CITATION
 from imbcore_dshmlp.evolution import Evolution, fitness
 from imbcore_dshmlp.networks import Networks, Scaling, Shape
 from imbcore_dshmlp.objective import Objective, decays_for
-from imbcore_dshmlp.recalls import as_series
 from imbcore_dshmlp.supply import Supply
 
 
@@ -53,7 +54,7 @@ class HMLP(imbcore.Scheme):
         supply = self.supply(training, rng)
         shape = Shape(supply.real.inputs.shape[1], supply.n_classes, self.max_nodes, self.connectivity)
         evolution = self.search(shape, self.objective(supply), Objective.on(supply.real, supply.n_classes), rng)
-        history = [_record(evolution, supply.n_added)]
+        history = [_record(evolution, supply.n_added_at_start)]
         for generation in range(1, self.generations + 1):
             evolution.breed()
             is_last = generation == self.generations or evolution.has_stalled(self.patience)
@@ -65,7 +66,7 @@ class HMLP(imbcore.Scheme):
             if n_added := supply.grow(generation, evolution):
                 history[-1]["rows_added"] = n_added
                 evolution.learn_from(self.objective(supply))
-        self.history_ = as_series(history)
+        self.history_ = {name: np.array([record[name] for record in history]) for name in history[0]}
         self.keep(evolution, supply)
 
     def supply(self, training: Training, rng: Rng) -> Supply:

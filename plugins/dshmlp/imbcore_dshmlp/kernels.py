@@ -44,7 +44,7 @@ def log(x: float32) -> float32:
 def add_passes(
     weights: Array, inputs: Array, targets: Array, scratch: Array, losses: Array, hits: Array, gradients: Array
 ) -> None:
-    """Add up each network's cross-entropy, and either its gradient or, if `gradients` is empty, its hits per class.
+    """Add up each network's cross-entropy, its hits per class and, unless `gradients` is empty, its gradient.
 
     `inputs` is blocks x (inputs + 1) x rows, and `targets` blocks x classes x rows: each row's weight under its class.
     """

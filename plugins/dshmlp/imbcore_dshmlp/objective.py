@@ -1,5 +1,6 @@
 """How well networks do on some rows."""
 
+import math
 from typing import NamedTuple
 
 import attrs
@@ -49,8 +50,8 @@ class Objective:
     @classmethod
     def on(cls, rows: Rows, n_classes: int, decays: Array | float = 0.0) -> "Objective":
         n_rows, n_inputs = rows.inputs.shape
-        n_blocks = -(-n_rows // BLOCK_ROWS)
-        size = -(-n_rows // (n_blocks * VECTOR_ROWS)) * VECTOR_ROWS
+        n_blocks = math.ceil(n_rows / BLOCK_ROWS)
+        size = math.ceil(n_rows / (n_blocks * VECTOR_ROWS)) * VECTOR_ROWS
         blocks, places = np.divmod(np.arange(n_rows), size)
         inputs = np.zeros((n_blocks, n_inputs + 1, size), np.float32)
         inputs[blocks, :-1, places], inputs[:, -1] = rows.inputs, 1
@@ -97,7 +98,7 @@ class Objective:
             add_passes(weights[span], self.inputs, self.targets, scratch, losses[span], hits[span], gradients[span])
 
         tasks = imbcore.spans(len(weights), WORK_PER_TASK // (weights[0].size * n_blocks * size))
-        if len(tasks) == 1:
+        if len(tasks) == 1:  # A small pass takes less time than entering the pool.
             run(tasks[0])
         else:
             imbcore.parallel_map(run, tasks)

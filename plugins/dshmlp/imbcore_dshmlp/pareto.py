@@ -1,4 +1,4 @@
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -51,9 +51,11 @@ class ParetoHMLP(HMLP):
 class ParetoEvolution(Evolution):
     """Parents and children compete by front, and within a front by their distance from the others."""
 
-    def __init__(self, ms_weight: float, *settings: Any) -> None:
+    def __init__(
+        self, ms_weight: float, size: int, shape: Shape, objective: Objective, real: Objective, rng: Rng
+    ) -> None:
         self.preference = np.array([ms_weight, 1 - ms_weight])
-        super().__init__(*settings)
+        super().__init__(size, shape, objective, real, rng)
         totals = self.objective.totals
         self.tilt = -np.log(np.where(totals > 0, totals, 1))
         """The logarithms of the class weights under which the end of the highest MS is refined."""

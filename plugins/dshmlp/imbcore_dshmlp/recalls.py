@@ -1,6 +1,6 @@
-"""Accuracy (C) and minimum sensitivity (MS), and the record of them."""
+"""Accuracy (C) and minimum sensitivity (MS), and the weights of the rows that they count."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,7 +40,3 @@ def weights_of(data: Dataset) -> Array:
 def effective_count(weights: Array) -> float:
     """Kish's: the number of equally weighted rows that would be as informative. Infinite if all weigh nothing."""
     return float(1 / np.square(weights / weights.sum()).sum()) if weights.any() else np.inf
-
-
-def as_series(records: list[dict[str, Any]]) -> dict[str, Array]:
-    return {name: np.array([record[name] for record in records]) for name in records[0]}

@@ -16,13 +16,13 @@ class Supply:
         self.training, self.scaling, self.rng = training, scaling, rng
         self.n_classes = len(training.data.classes)
         self.rows = self.real = self.scaled(training.data)
-        self.n_added = 0
+        self.n_added_at_start = 0
         self.start()
 
     def start(self) -> None:
         if self.training.sampler is not None:
             drawn = self.training.draw(self.rng)
-            self.rows, self.n_added = self.scaled(drawn), int(drawn.is_new.sum())
+            self.rows, self.n_added_at_start = self.scaled(drawn), int(drawn.is_new.sum())
 
     def grow(self, generation: int, evolution: Evolution) -> int:
         """Add to `rows` after a generation, and say how many."""
