@@ -6,16 +6,15 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from imbcore import Array, Dataset, Kind, Problem
+from imbcore import Array, Dataset, Problem
 from imbcore_inspect.giveaways import giveaways
 
 NEIGHBOURHOODS = {"safe": (4, 5), "borderline": (2, 3), "rare": (1,), "outlier": (0,)}
 """By how many of its five nearest neighbours are of a row's own class (Napierala and Stefanowski, 2016)."""
 MOST_ROWS_JUDGED = 2000
 SMALL_CLASS = 2 / 3
-CODE_NAME = re.compile(
-    r"(code|type|category|status|region|zip|postcode|branch|kind|[\W_]id|(?<=[a-z])Id|ID)$", re.IGNORECASE
-)
+CODE_NAME = re.compile(r"(?:(?i:code|type|category|status|region|zip|branch|kind|(?:\b|_)id)|[a-z]I[dD])$")
+"""`id` counts only as a word of its own, as in `shop_id` and `shopID` but not in `paid`."""
 
 
 def findings_of(problem: Problem) -> dict[str, Any]:
@@ -32,12 +31,14 @@ def findings_of(problem: Problem) -> dict[str, Any]:
         "codes": [column.name for column in X if _looks_like_codes(column)],
         **_equal_rows(X, data.y),
         "neighbourhoods": {str(data.label(code)): _neighbourhoods(data, code) for code in _small_classes(data)},
-        "giveaways": giveaways(data, X.columns, data.kinds == Kind.CATEGORY),
+        "giveaways": giveaways(data, X.columns),
     }
 
 
 def _kind(column: pl.Series) -> str:
-    return "numeric" if column.dtype.is_numeric() else "date" if column.dtype.is_temporal() else "categorical"
+    if column.dtype.is_numeric():
+        return "numeric"
+    return "date" if column.dtype.is_temporal() else "categorical"
 
 
 def _missing(column: pl.Series) -> int:

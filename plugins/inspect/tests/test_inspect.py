@@ -48,3 +48,11 @@ def test_a_column_that_gives_the_target_away_is_named(cli, churn, leak):
     towns = (pl.int_range(400) // 2).cast(pl.String) + " town x"
     churn.with_columns(leak=leak(pl.col("Churn") == "Yes", noise), town=towns).write_csv("data.csv")
     assert list(cli.json("inspect", "data.csv", "--target", "Churn")["giveaways"]) == ["leak"]
+
+
+def test_id_names_a_code_only_as_a_word_of_its_own(cli, churn):
+    codes, amounts = ["shop_id", "Store ID", "areaID", "officeId"], ["paid", "fatty_acid", "UNPAID"]
+    values = 100 + pl.col("Tenure") % 7 * 30
+    columns = {name: values + shift for shift, name in enumerate(codes + amounts)}
+    churn.with_columns(**columns).write_csv("data.csv")
+    assert cli.json("inspect", "data.csv", "--target", "Churn", "--keep", ",".join(codes))["codes"] == codes
