@@ -1,6 +1,7 @@
 """What the plots have in common."""
 
 import functools
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, ParamSpec
 
@@ -48,7 +49,7 @@ def legend(figure: Figure, handles: Sequence[Any], labels: Sequence[object]) -> 
     if len(labels) > 1:
         texts = [short(label) for label in labels]
         n_columns = max(1, int(figure.get_figwidth() * 15) // (6 + max(map(len, texts))))
-        figure.set_figheight(figure.get_figheight() + 0.17 * -(-len(texts) // n_columns))
+        figure.set_figheight(figure.get_figheight() + 0.17 * math.ceil(len(texts) / n_columns))
         figure.legend(handles, texts, loc="outside lower center", ncols=n_columns, fontsize=8)
 
 

@@ -19,6 +19,13 @@ class Sweep(NamedTuple):
     false_alarms: Array
 
 
+def focus(outcome: Outcome) -> int:
+    """The positive class, or else the rarest."""
+    if outcome.positive is not None:
+        return outcome.positive
+    return int(np.argmin(np.where(outcome.support > 0, outcome.support, np.inf)))
+
+
 def ranking(outcome: Outcome, code: int) -> Array:
     """Probabilities if there are any, since only those mean the same in every fold."""
     scores = outcome.scores if outcome.probabilities is None else outcome.probabilities
@@ -29,7 +36,8 @@ def ranking(outcome: Outcome, code: int) -> Array:
 def sweep(outcome: Outcome, code: int, most_points: int | None = MOST_POINTS) -> Sweep:
     scores = ranking(outcome, code)
     order = np.argsort(-scores)
-    ends = np.flatnonzero(np.diff(scores[order], append=np.nan) != 0)
+    ranked = scores[order]
+    ends = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
     flagged = np.cumsum(outcome.weights[order])[ends]
     hits = np.cumsum((outcome.weights * (outcome.truth == code))[order])[ends]
     if most_points and len(ends) > most_points:
@@ -38,12 +46,18 @@ def sweep(outcome: Outcome, code: int, most_points: int | None = MOST_POINTS) ->
         ends, flagged, hits = ends[kept], flagged[kept], hits[kept]
     misses = flagged - hits
     return Sweep(
-        scores[order][ends],
+        ranked[ends],
         flagged / flagged[-1],
         share(hits, hits[-1]),
         share(hits, flagged),
         share(misses, misses[-1]),
     )
+
+
+def roc(outcome: Outcome, code: int) -> tuple[Array, Array]:
+    """False alarm rates and recalls, from the origin."""
+    swept = sweep(outcome, code)
+    return np.append(0, swept.false_alarms), np.append(0, swept.recall)
 
 
 def reliability(outcome: Outcome, code: int) -> tuple[Array, Array]:
@@ -55,10 +69,9 @@ def reliability(outcome: Outcome, code: int) -> tuple[Array, Array]:
     edges = probabilities[order][np.searchsorted(expected, expected[-1] * np.arange(1, n_bins) / n_bins)]
     bins = np.searchsorted(edges, probabilities, side="right")
     totals = np.bincount(bins, outcome.weights)
-    said, seen = (
-        np.bincount(bins, outcome.weights * values)[totals > 0] for values in (probabilities, outcome.truth == code)
-    )
-    return said / totals[totals > 0], seen / totals[totals > 0]
+    said = share(np.bincount(bins, outcome.weights * probabilities), totals)
+    seen = share(np.bincount(bins, outcome.weights * (outcome.truth == code)), totals)
+    return said[totals > 0], seen[totals > 0]
 
 
 def gains(outcome: Outcome, code: int, tops: Array) -> tuple[Array, Array, Array]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 import imbcore
-from imbcore import Evaluation, Run, Tested
+from imbcore import Evaluation, Outcome, Run, Tested
 from imbcore_report import curves, plots
 from imbcore_report.markup import document, element, picture, side_by_side, table
 
@@ -46,7 +46,7 @@ def _comparison(run: Run) -> Iterator[str]:
         by_method = {tested.method: tested for tested in run.tested if tested.problem is problem}
         ranked = [by_method[name] for name in found["ranks"] if name in by_method]
         outcome = ranked[0].evaluation.outcome
-        yield element("h2", f"{problem.name}: class {outcome.classes[plots.focus(outcome)]}")
+        yield element("h2", f"{problem.name}: class {outcome.classes[curves.focus(outcome)]}")
         yield _curves({tested.method: tested.evaluation for tested in ranked})
         if len(problems) == 1:
             yield element("h2", f"The leader: {ranked[0].method}")
@@ -69,12 +69,9 @@ def _method(tested: Tested) -> Iterator[str]:
     yield _curves(evaluation)
     yield element("h2", "Decisions")
     yield side_by_side(picture(plots.threshold(evaluation)), picture(plots.confusion(evaluation)))
-    code = plots.focus(outcome)
-    gains = zip(TOPS, *curves.gains(outcome, code, TOPS), strict=True)
-    rows = ([f"{top:.0%}", f"{found:.1%}", f"{right:.1%}", f"{lift:.1f}"] for top, found, right, lift in gains)
-    pieces = [table(["top rows", f"share of {outcome.classes[code]} found", "precision", "lift"], rows)]
     yield element("h2", "Gains and columns")
-    yield side_by_side(*pieces, *([picture(plots.importance(evaluation))] if evaluation.importances else []))
+    importance = picture(plots.importance(evaluation)) if evaluation.importances else ""
+    yield side_by_side(_gains(outcome), importance)
     if sampler := tested.model.alternatives()[0].sampler:
         yield element("h2", "Resampling")
         yield side_by_side(picture(plots.resampling(sampler, problem.X, problem.y)))
@@ -82,6 +79,13 @@ def _method(tested: Tested) -> Iterator[str]:
     if names := dict.fromkeys(name for fold in folds for name in fold.diagnostics):
         yield element("h2", "Diagnostics, a line per fold")
         yield side_by_side(*(picture(plots.diagnostic(evaluation, name)) for name in names))
+
+
+def _gains(outcome: Outcome) -> str:
+    code = curves.focus(outcome)
+    gains = zip(TOPS, *curves.gains(outcome, code, TOPS), strict=True)
+    rows = ([f"{top:.0%}", f"{found:.1%}", f"{right:.1%}", f"{lift:.1f}"] for top, found, right, lift in gains)
+    return table(["top rows", f"share of {outcome.classes[code]} found", "precision", "lift"], rows)
 
 
 def _curves(evaluations: Evaluation | dict[str, Evaluation]) -> str:

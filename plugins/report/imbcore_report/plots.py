@@ -1,12 +1,13 @@
 """Each function returns a matplotlib figure. Evaluate with `probabilities=True` for those that show probabilities."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from imbcore import Array, Evaluation, ImbcoreError, Outcome
+from imbcore import Array, Evaluation, ImbcoreError, Outcome, share
 from imbcore_report import curves
 from imbcore_report.canvas import GUIDE, canvas, legend, short, styled
 from imbcore_report.ranks import critical_difference
@@ -29,25 +30,32 @@ THIRD_OF_A_PAGE = (3.2, 3.0)
 MOST_CURVES, MOST_BARS, MOST_CLASSES = 10, 20, 25
 
 
-def _subjects(evaluations: Evaluations) -> Iterator[tuple[object, Outcome, int]]:
-    """A curve for each method's positive class or, if it has none, for each class against the rest."""
+class Subject(NamedTuple):
+    """What one curve is about."""
+
+    name: object
+    outcome: Outcome
+    code: int
+
+
+def _subjects(evaluations: Evaluations) -> list[Subject]:
+    """A curve for each method's positive class or, if a lone method has none, for each class against the rest."""
     named = evaluations if isinstance(evaluations, Mapping) else {"": evaluations}
-    for name, evaluation in list(named.items())[:MOST_CURVES]:
-        outcome = evaluation.outcome
-        if outcome.positive is not None or len(named) > 1:
-            yield name, outcome, focus(outcome)
-        else:
-            rarest = [code for code in np.argsort(outcome.support).tolist() if outcome.support[code]]
-            yield from ((outcome.classes[code], outcome, code) for code in rarest[:MOST_CURVES])
+    outcomes = {name: named[name].outcome for name in list(named)[:MOST_CURVES]}
+    first = next(iter(outcomes.values()))
+    if len(outcomes) > 1 or first.positive is not None:
+        return [Subject(name, outcome, curves.focus(outcome)) for name, outcome in outcomes.items()]
+    rarest = [code for code in np.argsort(first.support).tolist() if first.support[code]]
+    return [Subject(first.classes[code], first, code) for code in rarest[:MOST_CURVES]]
 
 
-def focus(outcome: Outcome) -> int:
-    """The positive class, or else the rarest."""
-    return (
-        int(np.argmin(np.where(outcome.support > 0, outcome.support, np.inf)))
-        if outcome.positive is None
-        else outcome.positive
-    )
+def _curve_plot(
+    title: str, x: str, y: str, subjects: list[Subject], points: Sequence[tuple[Array, Array]], **style: Any
+) -> tuple[Figure, Axes]:
+    figure, axes = canvas(title, x, y, THIRD_OF_A_PAGE)
+    lines = [axes.plot(xs, ys, **style)[0] for xs, ys in points]
+    legend(figure, lines, [subject.name for subject in subjects])
+    return figure, axes
 
 
 def _require_probabilities(outcome: Outcome) -> None:
@@ -57,40 +65,38 @@ def _require_probabilities(outcome: Outcome) -> None:
 
 @styled
 def precision_recall(evaluations: Evaluations) -> Figure:
-    figure, axes = canvas("Precision and recall", "recall", "precision", THIRD_OF_A_PAGE)
-    subjects = list(_subjects(evaluations))
+    subjects = _subjects(evaluations)
     sweeps = [curves.sweep(outcome, code) for _, outcome, code in subjects]
-    lines = [axes.plot(swept.recall, swept.precision, drawstyle="steps-pre")[0] for swept in sweeps]
-    if len({code for _, _, code in subjects}) == 1:
+    points = [(swept.recall, swept.precision) for swept in sweeps]
+    figure, axes = _curve_plot("Precision and recall", "recall", "precision", subjects, points, drawstyle="steps-pre")
+    if len({subject.code for subject in subjects}) == 1:
         axes.axhline(sweeps[0].precision[-1], **GUIDE)
     axes.set(xlim=(0, 1), ylim=(0, 1.02))
-    legend(figure, lines, [name for name, _, _ in subjects])
     return figure
 
 
 @styled
 def roc(evaluations: Evaluations) -> Figure:
-    figure, axes = canvas("ROC", "false alarm rate", "recall", THIRD_OF_A_PAGE)
-    subjects = list(_subjects(evaluations))
-    sweeps = [curves.sweep(outcome, code) for _, outcome, code in subjects]
-    lines = [axes.plot(np.append(0, swept.false_alarms), np.append(0, swept.recall))[0] for swept in sweeps]
+    subjects = _subjects(evaluations)
+    points = [curves.roc(outcome, code) for _, outcome, code in subjects]
+    figure, axes = _curve_plot("ROC", "false alarm rate", "recall", subjects, points)
     axes.plot([0, 1], [0, 1], **GUIDE)
     axes.set(xlim=(0, 1), ylim=(0, 1.02))
-    legend(figure, lines, [name for name, _, _ in subjects])
     return figure
 
 
 @styled
 def calibration(evaluations: Evaluations) -> Figure:
-    figure, axes = canvas("Calibration", "predicted probability", "true rate", THIRD_OF_A_PAGE)
-    subjects, lines = list(_subjects(evaluations)), []
-    for _, outcome, code in subjects:
-        _require_probabilities(outcome)
-        lines += axes.plot(*curves.reliability(outcome, code), marker="o", markersize=3)
+    subjects = _subjects(evaluations)
+    for subject in subjects:
+        _require_probabilities(subject.outcome)
+    points = [curves.reliability(outcome, code) for _, outcome, code in subjects]
+    figure, axes = _curve_plot(
+        "Calibration", "predicted probability", "true rate", subjects, points, marker="o", markersize=3
+    )
     top = min(1.02, max(axes.get_xlim()[1], axes.get_ylim()[1]))
     axes.plot([0, 1], [0, 1], **GUIDE)
     axes.set(xlim=(0, top), ylim=(0, top))
-    legend(figure, lines, [name for name, _, _ in subjects])
     return figure
 
 
@@ -99,7 +105,8 @@ def threshold(evaluation: Evaluation) -> Figure:
     """What each cut would give. The dotted line is the model's own."""
     outcome = evaluation.outcome
     _require_probabilities(outcome)
-    swept = curves.sweep(outcome, code := focus(outcome))
+    code = curves.focus(outcome)
+    swept = curves.sweep(outcome, code)
     figure, axes = canvas(f"Threshold for {outcome.classes[code]}", "flag a probability of at least")
     series = {"recall": swept.recall, "precision": swept.precision, "flagged": swept.flagged}
     lines = [axes.plot(swept.cuts, values)[0] for values in series.values()]
@@ -115,7 +122,7 @@ def confusion(evaluation: Evaluation) -> Figure:
     """Shaded by the share of each true class, so that a rare class shows. The numbers are per pass over the rows."""
     outcome, rows = evaluation.outcome, evaluation.test_rows
     counts = outcome.confusion * len(np.unique(rows)) / len(rows)
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+    shares = share(counts, counts.sum(axis=1, keepdims=True))
     figure, axes = canvas("Confusion", "predicted", "true")
     axes.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1)
     axes.invert_yaxis()

@@ -12,17 +12,18 @@ def cliques(document: Mapping[str, Any]) -> list[tuple[int, int]]:
     """The longest runs of methods, by place in the ranking, among which no tested pair really differs."""
     names = list(document["ranks"])
     tested = {frozenset((pair["better"], pair["worse"])): pair["significant"] for pair in document["pairs"]}
+    real = {pair for pair, is_significant in tested.items() if is_significant}
+
+    def pairs(name: str, others: list[str]) -> set[frozenset[str]]:
+        return {frozenset((name, other)) for other in others}
+
     runs: list[tuple[int, int]] = []
     for first in range(len(names)):
         last = first
-        while last + 1 < len(names) and not any(
-            tested.get(frozenset((name, names[last + 1]))) for name in names[first : last + 1]
-        ):
+        while last + 1 < len(names) and real.isdisjoint(pairs(names[last + 1], names[first : last + 1])):
             last += 1
-        is_tested = any(
-            frozenset((names[first], name)) in tested or frozenset((name, names[last])) in tested
-            for name in names[first : last + 1]
-        )
+        run = names[first : last + 1]
+        is_tested = not tested.keys().isdisjoint(pairs(run[0], run) | pairs(run[-1], run))
         if last > first and is_tested and (not runs or last > runs[-1][1]):
             runs.append((first, last))
     return runs
