@@ -10,7 +10,7 @@ import polars as pl
 
 from imbcore import Batch, ImbcoreError, RawTable, ReadOptions
 from imbcore_formats import delimited
-from imbcore_formats.layout import Line, grid_of
+from imbcore_formats.lines import Line, grid_of
 from imbcore_formats.streams import text_blocks
 
 QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""

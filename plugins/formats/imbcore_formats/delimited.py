@@ -13,7 +13,9 @@ import numpy as np
 import polars as pl
 
 from imbcore import Batch, ImbcoreError, RawTable, ReadOptions
-from imbcore_formats.layout import HEAD_ROWS, Layout, Line, find_layout, grid_of, raw_table
+from imbcore_formats.grids import raw_table
+from imbcore_formats.layout import HEAD_ROWS, Layout, find_layout
+from imbcore_formats.lines import Line, grid_of
 from imbcore_formats.streams import LONGEST_LINE, text_blocks
 
 SEPARATORS = "\t;|,"
@@ -67,7 +69,8 @@ def _grids(blocks: Iterable[str], layout: Layout, separator: str, source: str) -
     number = 1
     for block in blocks:
         if number < layout.first_line:
-            *above, block = (block + "\n" * (not block.endswith("\n"))).split("\n", layout.first_line - number)
+            ended = block.removesuffix("\n") + "\n"
+            *above, block = ended.split("\n", layout.first_line - number)
             number += len(above)
         encoded = block.encode()
         n_lines = _count(encoded, "\n") + (not block.endswith("\n"))

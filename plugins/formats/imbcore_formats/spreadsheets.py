@@ -9,7 +9,9 @@ from typing import Any, BinaryIO
 import polars as pl
 
 from imbcore import ImbcoreError, RawTable, ReadOptions, listing, notice, suggestion
-from imbcore_formats.layout import HEAD_ROWS, Line, find_layout, grid_of, raw_table
+from imbcore_formats.grids import raw_table
+from imbcore_formats.layout import HEAD_ROWS, find_layout
+from imbcore_formats.lines import Line, grid_of
 from imbcore_formats.streams import check_expansion
 
 MOST_ROWS = 1_048_575
@@ -37,7 +39,7 @@ def read(path: Path, options: ReadOptions) -> RawTable:
 def _sheet(workbook: Any, wanted: str | None, source: str) -> Any:
     names = workbook.sheet_names
     if wanted is not None:
-        for name in sorted(names, key=lambda name: name != wanted):
+        for name in sorted(names, key=lambda name: name != wanted):  # The exact spelling first.
             if name.casefold() == wanted.casefold():
                 return workbook.get_sheet_by_name(name, load_merged_cells=False)
         raise ImbcoreError(f"{source} has no sheet {wanted!r}. {suggestion(wanted, names)}")
@@ -76,7 +78,9 @@ def write(batches: Iterable[pl.DataFrame], file: BinaryIO, separator: str | None
             if written + batch.height > MOST_ROWS:
                 raise ImbcoreError(f"A sheet holds at most {MOST_ROWS:,} rows. Write a .csv or .parquet file.")
             for row in batch.iter_rows():
-                if sheet.write_row(written := written + 1, 0, row):
+                written += 1
+                has_failed = sheet.write_row(written, 0, row)
+                if has_failed:
                     raise ImbcoreError(
                         f"Row {written} is too wide or has too long a text for a sheet. Write a .csv file."
                     )

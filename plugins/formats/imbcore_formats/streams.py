@@ -32,7 +32,8 @@ def text_blocks(path: Path, encoding: str) -> Iterator[str]:
             while block := file.read(BLOCK):
                 block = _completed(block, file, path.name)
                 yield block if unpacked else block.removeprefix("\N{BYTE ORDER MARK}")
-                check_expansion(path, unpacked := unpacked + len(block))
+                unpacked += len(block)
+                check_expansion(path, unpacked)
     except UnicodeError as error:
         raise ImbcoreError(
             f"{path.name} is not {encoding} text. Name its encoding with --encoding: "

@@ -118,3 +118,17 @@ def test_a_file_that_unpacks_beyond_reason_is_refused(tmp_path, monkeypatch):
 def test_a_first_row_with_a_rare_category_is_no_header(tmp_path):
     (path := tmp_path / "data.csv").write_text("zeta,-1.16,q\n" + "alpha,0.5,q\nbeta,1.5,r\n" * 20)
     assert read_table(path).height == 41
+
+
+@pytest.mark.parametrize(
+    ("header", "columns"),
+    [
+        ("a,b,a", ["a", "b", "a_3"]),
+        ("a,a_3,a", ["a", "a_3", "a_3_3"]),
+        ("a,a,a_2", ["a", "a_2_2", "a_2"]),
+        ("column_2,,b", ["column_2", "column_2_2", "b"]),
+    ],
+)
+def test_a_made_up_column_name_is_never_another_columns(tmp_path, header, columns):
+    (path := tmp_path / "data.csv").write_text(f"{header}\n" + "1,2,3\n" * 9)
+    assert read_table(path).row(0, named=True) == dict(zip(columns, (1, 2, 3), strict=True))

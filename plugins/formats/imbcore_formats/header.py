@@ -1,0 +1,113 @@
+"""Which of a file's first rows names the columns, and which are titles, units or data."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from imbcore import ImbcoreError, notice
+from imbcore_formats.lines import Line
+
+NUMBER_OR_DATE = re.compile(r"[-+.$€£]?\d[-\d.,:/' eE+%\s]*")
+NO_VALUE = {"", "?", "na", "n/a", "nan", "null", "<null>", "-"}
+
+
+def split_head(head: list[Line], header: int | None, source: str) -> tuple[Line | None, list[Line]]:
+    """The row of names, if there is one, and the rows of data. `header` is its line's number, or 0 for none."""
+    if header == 0:
+        return None, head
+    if header is None:
+        named = _detect_header(head, source)
+        if named is None:
+            return None, _below_titles(head)
+    elif (named := next((line for line in head if line.number == header), None)) is None:
+        raise ImbcoreError(f"Line {header} of {source} is empty or too far down to name the columns. Mend --header.")
+    body = [line for line in head if line.number > named.number]
+    if len(body) > 5 and _holds_units(body[0], body[1:]):
+        notice(f"Line {body[0].number} of {source} holds units or remarks rather than values, and is left out.")
+        return named, body[1:]
+    return named, body
+
+
+def _below_titles(head: list[Line]) -> list[Line]:
+    """The rows from the first that is more than half as full as the usual one."""
+    usual = sorted(line.filled for line in head)[len(head) // 2]
+    return head[next(index for index, line in enumerate(head) if line.filled > usual / 2) :]
+
+
+def _detect_header(head: list[Line], source: str) -> Line | None:
+    columns = _columns(head[len(head) // 2 :])
+    numeric = [position for position, cells in enumerate(columns) if _holds_numbers(cells)]
+    rows = _below_titles(head)
+
+    def is_data(line: Line) -> bool:
+        has_words = any(_is_word(line.cells[position]) for position in numeric if position < len(line.cells))
+        return not has_words and line.filled > len(columns) / 2
+
+    first_data = next((index for index, line in enumerate(rows) if is_data(line)), 0) if numeric else 0
+    if first_data == 0:
+        if _names_columns(rows[0], rows[1:], numeric):
+            return rows[0]
+        notice(f"{source} has no header, so its columns are named column_1 and on. --header says otherwise.")
+        return None
+    # A title or a row of groups has fewer different words than the row of names.
+    variety = [len({cell for cell in line.cells if _is_word(cell)}) for line in rows[:first_data]]
+    best = [line for line, count in zip(rows, variety, strict=False) if count == max(variety)]
+    if len(best) > 1 and best[0].cells != best[1].cells:
+        raise ImbcoreError(
+            f"Line {best[0].number} or line {best[1].number} of {source} could be the header. Say which with --header."
+        )
+    return best[0]
+
+
+def _columns(lines: list[Line]) -> list[tuple[str, ...]]:
+    """Of the lines that have the commonest width, up to the last column that holds anything."""
+    width = Counter(len(line.cells) for line in lines).most_common(1)[0][0]
+    columns = list(zip(*(line.cells for line in lines if len(line.cells) == width), strict=True))
+    while not any(cell.strip() for cell in columns[-1]):
+        columns.pop()
+    return columns
+
+
+def _is_word(cell: str) -> bool:
+    return cell.strip().lower() not in NO_VALUE and not NUMBER_OR_DATE.fullmatch(cell.strip())
+
+
+def _holds_numbers(cells: Sequence[str]) -> bool:
+    values = [cell for cell in cells if cell.strip().lower() not in NO_VALUE]
+    return bool(values) and sum(map(_is_word, values)) <= len(values) / 10
+
+
+def _holds_units(line: Line, rest: list[Line]) -> bool:
+    """A row under the header with no number where the columns have numbers, and no word that they have."""
+    columns = list(zip(line.cells, _columns(rest), strict=False))
+    numeric = [cell for cell, below in columns if _holds_numbers(below)]
+    is_like_data = any(NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in numeric)
+    has_units = any(_is_word(cell) or cell.strip() == "-" for cell in numeric) and len(numeric) > 1
+    return has_units and not is_like_data and not any(cell.strip() and cell in below for cell, below in columns)
+
+
+def _names_columns(first: Line, rest: list[Line], numeric: list[int]) -> bool:
+    """For a first row with numbers where the columns have numbers, which may yet be years or positions."""
+    cells = [cell.strip() for cell in first.cells]
+    if len(rest) < 3 and not numeric:
+        return True
+    numbers = [cells[at] for at in numeric if at < len(cells) and cells[at]]
+    if not all(map(str.isdecimal, numbers)) or len(set(filter(None, cells))) < first.filled:
+        return False
+    is_new = _are_new_words(cells, rest, numeric)
+    if is_new:
+        return all(is_new) if numeric else sum(is_new) > len(is_new) / 2
+    counted = list(map(int, numbers))
+    is_run = bool(counted) and counted == list(range(counted[0], counted[0] + len(numeric)))
+    has_fractions = any("." in cell for line in rest for cell in line.cells)
+    return (is_run and (len(counted) > 2 or has_fractions)) or not numeric
+
+
+def _are_new_words(cells: list[str], rest: list[Line], numeric: list[int]) -> list[bool]:
+    """For each word above a column of few different values, whether it is none of them."""
+    is_new = []
+    for position in set(range(len(cells))) - set(numeric):
+        below = [line.cells[position].strip() for line in rest if position < len(line.cells)]
+        if _is_word(cells[position]) and len(set(below)) <= max(2, len(below) / 4):
+            is_new.append(cells[position] not in below)
+    return is_new
