@@ -59,9 +59,8 @@ class Typist:
 
     def _evidence(self, text: pl.Series) -> Evidence:
         def some(cells: pl.Series) -> pl.Series:
-            return trimmed(
-                cells.gather_every(1 + len(cells) // SAMPLE), MISSING_AMONG_NUMBERS | self.missing
-            ).drop_nulls()
+            spaced = cells.gather_every(1 + len(cells) // SAMPLE)
+            return trimmed(spaced, MISSING_AMONG_NUMBERS | self.missing).drop_nulls()
 
         wanted = "numbers" if text.name in self.spellings else self.wanted.get(text.name)
         cells = text.clear() if wanted == "words" else text.drop_nulls()
@@ -79,17 +78,23 @@ class Typist:
         if spelling == "words":
             values = {level.lower() for level in self.levels.get(text.name, ()) if level}
             return trimmed(text, (MISSING - values) | self.missing)
-        is_plain = spelling == Numbers() and not any(word[-1:].isdigit() for word in self.missing)
-        quick = text.cast(pl.Float64, strict=False).fill_nan(None) if is_plain else None
+        quick = self._plain_numbers(text) if spelling == Numbers() else None
         if quick is not None and quick.null_count() == text.null_count():
             return numbers.narrowed(quick, text)
-        rest = (text.is_not_null() if quick is None else text.is_not_null() & quick.is_null()).arg_true()
+        is_left = text.is_not_null() if quick is None else text.is_not_null() & quick.is_null()
+        rest = is_left.arg_true()
         words = trimmed(text.gather(rest), MISSING_AMONG_NUMBERS | self.missing)
         parsed = spelling.parse(words.str.to_lowercase().replace(TRUTHS) if self._is_flag(text, words) else words)
         if len(strays := (parsed.is_null() & words.is_not_null()).arg_true()):
             raise self._refusal(words.gather(strays), type(spelling).__name__.lower(), place(rest[strays[0]]))
         parsed = (parsed.clear(len(text)) if quick is None else quick).scatter(rest, parsed)
         return numbers.narrowed(parsed, text) if isinstance(spelling, Numbers) else dates.narrowed(parsed)
+
+    def _plain_numbers(self, text: pl.Series) -> pl.Series | None:
+        """The cells that polars reads itself, which is far quicker. None if a number, such as -999, means missing."""
+        if any(word[-1:].isdigit() for word in self.missing):
+            return None
+        return text.cast(pl.Float64, strict=False).fill_nan(None)
 
     def _is_flag(self, text: pl.Series, words: pl.Series) -> bool:
         """A column that a model knows as 0 and 1, here written as true and false."""

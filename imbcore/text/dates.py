@@ -48,20 +48,7 @@ class Dates:
             return _from_serials(words.str.replace(",", ".").cast(pl.Float64, strict=False))
         if self.pattern == COMPACT:
             words = words.str.replace(r"^((?:19|20)\d\d)(\d\d)(\d\d)$", "${1}-${2}-${3}")
-        a, b, c = (pl.col(name) for name in "abc")
-        is_numeric = a.str.contains(r"^\d") & b.str.contains(r"^\d")
-        year_first = (a.str.len_chars() == 4) & a.str.contains(r"^\d") | (is_numeric & (self.order == YEAR_FIRST))
-        month_first = ~year_first & (a.str.contains(r"^\D") | (is_numeric & (self.order == MONTH_FIRST)))
-        year = pl.when(year_first).then(a).otherwise(c).cast(pl.Int64, strict=False)
-        month = pl.when(month_first).then(a).otherwise(b).str.to_lowercase().str.head(3)
-        month = month.replace(MONTHS, [str(number) for number in range(1, 13)])
-        day = pl.when(year_first).then(c).when(month_first).then(b).otherwise(a)
-        full_year = pl.when(year >= 100).then(year).otherwise(FIRST_YEAR + (year - FIRST_YEAR) % 100)
-        date = pl.concat_str(full_year, month, day, separator="-").str.to_datetime("%Y-%m-%d", strict=False)
-        # 1.2.10 is a version, and 1-2-3 a code.
-        is_padded = pl.all_horizontal(part.str.len_chars() >= 2 for part in (a, b, c))
-        is_date = (year >= 100) | is_padded | ((c.str.len_chars() == 2) & (pl.col("separator") != "."))
-        return _pieces(words).select(pl.when(is_date).then(date + _time_of_day())).to_series().rename(words.name)
+        return _pieces(words).select(_calendar_date(self.order) + _time_of_day()).to_series().rename(words.name)
 
     def spell(self, values: pl.Series) -> pl.Series:
         if self.pattern == SERIAL:
@@ -72,7 +59,8 @@ class Dates:
     def like(cls, word: str, order: str) -> "Dates":
         """The spelling of this date."""
         a, separator, b, c = _pieces(pl.Series([word])).row(0)[:4]
-        month, year = "%m" if a.isdigit() and b.isdigit() else "%b", "%y" if max(len(a), len(c)) < 4 else "%Y"
+        month = "%m" if a.isdigit() and b.isdigit() else "%b"
+        year = "%y" if max(len(a), len(c)) < 4 else "%Y"
         if a.isdigit() and (len(a) == 4 or (month == "%m" and order == YEAR_FIRST)):
             return cls(order, separator.join([year, month, "%d"]))
         is_day_first = a.isdigit() and (order == DAY_FIRST or month == "%b")
@@ -99,7 +87,8 @@ def look_like_dates(words: pl.Series) -> bool:
 
 def orders_of(words: pl.Series) -> list[str]:
     """The orders worth trying. Only with hyphens do people put a year of two digits first."""
-    return [DAY_FIRST, MONTH_FIRST] + [YEAR_FIRST] * words.str.contains(r"^\d\d-\d\d-\d\d\b").any()
+    has_short_years = words.str.contains(r"^\d\d-\d\d-\d\d\b").any()
+    return [DAY_FIRST, MONTH_FIRST, YEAR_FIRST] if has_short_years else [DAY_FIRST, MONTH_FIRST]
 
 
 def lack_centuries(words: pl.Series) -> bool:
@@ -136,10 +125,27 @@ def _duration(seconds: pl.Expr) -> pl.Expr:
     return (seconds * 1e6).round().cast(pl.Int64).cast(pl.Duration("us"))
 
 
+def _calendar_date(order: str) -> pl.Expr:
+    """From the three parts of `DATE`. The order counts only where they are all short numbers."""
+    a, b, c = (pl.col(name) for name in "abc")
+    is_numeric = a.str.contains(r"^\d") & b.str.contains(r"^\d")
+    year_first = a.str.contains(r"^\d{4}$") | (is_numeric & (order == YEAR_FIRST))
+    month_first = ~year_first & (a.str.contains(r"^\D") | (is_numeric & (order == MONTH_FIRST)))
+    year = pl.when(year_first).then(a).otherwise(c).cast(pl.Int64, strict=False)
+    month = pl.when(month_first).then(a).otherwise(b).str.to_lowercase().str.head(3)
+    month = month.replace(MONTHS, [str(number) for number in range(1, 13)])
+    day = pl.when(year_first).then(c).when(month_first).then(b).otherwise(a)
+    full_year = pl.when(year >= 100).then(year).otherwise(FIRST_YEAR + (year - FIRST_YEAR) % 100)
+    date = pl.concat_str(full_year, month, day, separator="-").str.to_datetime("%Y-%m-%d", strict=False)
+    # 1.2.10 is a version, and 1-2-3 a code.
+    is_padded = pl.all_horizontal(part.str.len_chars() >= 2 for part in (a, b, c))
+    is_date = (year >= 100) | is_padded | ((c.str.len_chars() == 2) & (pl.col("separator") != "."))
+    return pl.when(is_date).then(date)
+
+
 def _time_of_day() -> pl.Expr:
     hour, minute, half = _amount("hour"), _amount("minute"), pl.col("half").str.to_lowercase()
     hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm").cast(pl.Float64))
-    ahead = (_amount("zone_hours") * 60 + _amount("zone_minutes")) * pl.when(pl.col("zone_sign") == "-").then(
-        -1
-    ).otherwise(1)
-    return pl.when((hour <= 24) & (minute < 60)).then(_duration((hour * 60 + minute - ahead) * 60 + _amount("second")))
+    zone_sign = pl.when(pl.col("zone_sign") == "-").then(-1).otherwise(1)
+    minutes_in_utc = hour * 60 + minute - zone_sign * (_amount("zone_hours") * 60 + _amount("zone_minutes"))
+    return pl.when((hour <= 24) & (minute < 60)).then(_duration(minutes_in_utc * 60 + _amount("second")))

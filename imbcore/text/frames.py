@@ -23,13 +23,15 @@ def typed_columns(
 ) -> tuple[dict[int, Column], dict[int, Any]]:
     """By position, the typed columns and the spellings of those that hold numbers or dates."""
     wanted, spellings, levels = wanted or {}, spellings or {}, levels or {}
-    columns: dict[int, Column] = {}
-    untidy = {}
-    for position, column in texts.items():
-        columns[position] = found = Levels(column)
-        is_known = position in levels and {*found.names} <= {"", *levels[position]}
-        if not (is_known or (position not in wanted and _are_plain_words(found.names))):
-            untidy[position] = found
+    factorised = {position: Levels(column) for position, column in texts.items()}
+    columns: dict[int, Column] = dict(factorised)
+
+    def is_tidy(position: int) -> bool:
+        words = factorised[position].names
+        is_known = position in levels and set(words) <= {"", *levels[position]}
+        return is_known or (position not in wanted and _are_plain_words(words))
+
+    untidy = {position: column for position, column in factorised.items() if not is_tidy(position)}
     if not untidy:
         return columns, {}
     labels = table.names if table.names and len(set(table.names)) == table.shape[1] else range(table.shape[1])
@@ -42,7 +44,8 @@ def typed_columns(
     cells = [pl.Series(names[position], it.names, pl.String).gather(it.codes) for position, it in untidy.items()]
     for position, typed in zip(untidy, typist.typed(pl.DataFrame(cells)), strict=True):
         columns[position] = PolarsColumn(as_categories(typed, merge=not wanted) if typed.dtype == pl.String else typed)
-    return columns, {at: it for at in untidy if (it := typist.spellings.get(names[at], "words")) != "words"}
+    found = {position: typist.spellings.get(name, "words") for position, name in names.items()}
+    return columns, {position: spelling for position, spelling in found.items() if spelling != "words"}
 
 
 def _are_plain_words(names: list[str]) -> bool:

@@ -51,8 +51,9 @@ class Numbers:
         fits &= has_unit & pl.col("prefix").str.strip_chars().is_in(["", self.prefix.strip()])
         bare = digits.str.replace_all(rf"[^\deE+\-{self.decimal}]", "").str.replace(",", ".", literal=True)
         values = parts.select(pl.when(fits).then(bare.cast(pl.Float64, strict=False))).to_series()
-        infinities = words.cast(pl.Float64, strict=False)
-        return values.fill_null(infinities.set(infinities.is_finite().fill_null(False), None)).rename(words.name)
+        plain = words.cast(pl.Float64, strict=False)
+        infinities = plain.set(plain.is_finite().fill_null(False), None)
+        return values.fill_null(infinities).rename(words.name)
 
     def spell(self, values: pl.Series) -> pl.Series:
         text = values.cast(pl.String)

@@ -37,18 +37,17 @@ class Evidence:
             return Durations()
         if self.wanted != "numbers" and (found := self._as_dates(order)):
             return found
-        marks, parts = self.decimal_marks, numbers.pieces(self.sample).drop_nulls()
-        prefix, suffix = (next(iter(parts[end].mode().sort()), "") for end in ("prefix", "suffix"))
-        plain = Numbers(marks[0] if len(marks) == 1 else ".", prefix, suffix, is_marked=bool(marks))
+        marks = self.decimal_marks
+        plain = Numbers(marks[0] if len(marks) == 1 else ".", *self._usual_affixes(), is_marked=bool(marks))
         values = plain.parse(self.sample)
         if self.wanted is None and (not self._is_mostly(values, "numbers") or self._holds_codes):
             return "words"
         if found := self._as_numbered_dates(values):
             return found
         self._check_unit(plain)
-        return attrs.evolve(
-            plain, decimal=decimal or (self._settled(told, likely) if len(marks) > 1 else plain.decimal)
-        )
+        if not decimal and len(marks) > 1:
+            decimal = self._settled(told, likely)
+        return attrs.evolve(plain, decimal=decimal or plain.decimal)
 
     @property
     def decimal_marks(self) -> list[str]:
@@ -59,12 +58,18 @@ class Evidence:
         fits = {mark: digits.str.contains(grammar).sum() for mark, grammar in numbers.GRAMMARS.items()}
         return [mark for mark in fits if fits[mark] == max(fits.values()) > len(self.marked) / 2]
 
+    def _usual_affixes(self) -> tuple[str, str]:
+        parts = numbers.pieces(self.sample).drop_nulls()
+        prefix, suffix = (min(parts[end].mode(), default="") for end in ("prefix", "suffix"))
+        return prefix, suffix
+
     def _settled(self, told: set[str], likely: str | None) -> str:
         """The mark of a column such as `1.234`, which fits both."""
         habit = {self.habit.decimal} if isinstance(self.habit, Numbers) and self.habit.is_marked else set()
         opinions = told or habit or ({likely} if likely else set())
-        has_points = self.marked.str.contains(".", literal=True).any()
-        if len(opinions) == 1 and not (has_points and likely == "." and opinions == told == {","}):
+        # Another column's `1,2` may be a list, which is too little to make thousands of the usual decimal points.
+        is_doubtful = told == {","} and likely == "." and self.marked.str.contains(".", literal=True).any()
+        if len(opinions) == 1 and not is_doubtful:
             return next(iter(opinions))
         raise ImbcoreError(
             f"Column {self.sample.name!r} holds numbers such as {self.marked[0]!r}, in which the mark may be for "
@@ -118,9 +123,9 @@ class Evidence:
         """Whether the cells that did not parse are slips or marks among the others, not levels of a category."""
         words, size = self.sample.filter(values.is_null()), len(self.sample)
         is_minority = len(words) * 2 < size
-        if (is_minority and len(words) <= max(1, STRAY_SHARE * size)) or words.n_unique() <= min(
-            10, values.n_unique() / 10
-        ):
+        are_slips = is_minority and len(words) <= max(1, STRAY_SHARE * size)
+        are_marks = words.n_unique() <= min(10, values.n_unique() / 10)
+        if are_slips or are_marks:
             return True
         if is_minority:
             notice(f"Column {words.name!r} mixes {kind} with words such as {words[0]!r}, so it is read as a category.")

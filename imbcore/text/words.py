@@ -23,15 +23,19 @@ def as_categories(words: pl.Series, merge: bool = True) -> pl.Series:
     """An enum of the words. With `merge`, variants of a word become its commonest spelling."""
     counts = words.drop_nulls().rename("word").value_counts().sort("count", "word", descending=[True, False])
     spellings = counts["word"].to_list()
-    usual: dict[str, str] = {}
     # A column of nearly all different words holds identifiers, in which letter case may well count.
-    if merge and len(spellings) <= max(20, len(words) // 2):
-        variants = {word: first for word in spellings if (first := usual.setdefault(word_key(word), word)) != word}
-        if variants:
-            pairs = (f"{word!r} as {first!r}" for word, first in variants.items())
-            notice(
-                f"In column {words.name!r}, other spellings of a value are read alike: {listing(pairs, most=3)}. "
-                f"To keep them apart, declare the column categorical (--categorical)."
-            )
-            words, spellings = words.replace(variants), list(usual.values())
+    if merge and len(spellings) <= max(20, len(words) // 2) and (variants := _variants(spellings)):
+        pairs = (f"{word!r} as {usual!r}" for word, usual in variants.items())
+        notice(
+            f"In column {words.name!r}, other spellings of a value are read alike: {listing(pairs, most=3)}. "
+            f"To keep them apart, declare the column categorical (--categorical)."
+        )
+        words, spellings = words.replace(variants), [word for word in spellings if word not in variants]
     return words.cast(pl.Enum(sorted(spellings)))
+
+
+def _variants(spellings: list[str]) -> dict[str, str]:
+    """Each spelling that is the same word as an earlier one, with the first of them."""
+    firsts: dict[str, str] = {}
+    usual = {word: firsts.setdefault(word_key(word), word) for word in spellings}
+    return {word: first for word, first in usual.items() if first != word}
