@@ -5,7 +5,8 @@ def test_conformance(case):
     case.run()
 """
 
-from imbcore.testing import general, learners, metrics, sampler_rows, sampler_values, saving, selectors
+# Importing a module of checks declares them.
+from imbcore.testing import general, learners, metrics, sampler_rows, sampler_values, selectors
 from imbcore.testing.cases import Case, CheckFailed, cases
 
 __all__ = [
@@ -17,6 +18,5 @@ __all__ = [
     "metrics",
     "sampler_rows",
     "sampler_values",
-    "saving",
     "selectors",
 ]

@@ -1,33 +1,12 @@
-"""Small awkward data sets, and one way to run any sampler on them."""
+"""Small awkward data sets."""
 
 import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from imbcore.arrays import Array
-from imbcore.components.sampler import Sampler
-from imbcore.data.dataset import Dataset
-
-
-class Resampled(NamedTuple):
-    X: Any
-    y: Array
-    sources: Array
-    is_new: Array
-    weights: Array | None
-
-
-def resampled(sampler: Sampler, X: Any, y: Array, weights: Array | None = None) -> Resampled:
-    """What `fit_resample` returns or, for a sampler that yields several subsets, the first."""
-    if sampler.combiner:
-        made = sampler.subsets(Dataset(X, y, weights), sampler.random_stream())[0]
-        return Resampled(made.as_table().native, made.classes[made.y], made.sources, made.is_new, made.weights)
-    rows, labels, *followed = sampler.fit_resample(X, y, weights)
-    return Resampled(
-        rows, np.asarray(labels), sampler.sample_indices_, sampler.is_synthetic_, next(iter(followed), None)
-    )
 
 
 def blobs(*counts: int, width: int = 3, gap: float = 1.5, seed: int = 0) -> tuple[Array, Array]:

@@ -1,41 +1,28 @@
 """Checks of learners, alone and in a pipeline."""
 
 import pickle
-from typing import Any, ClassVar
+import tempfile
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.utils.estimator_checks import check_estimator
 
-from imbcore.arrays import Array, Rng
-from imbcore.components.families import Pool
 from imbcore.components.learner import Learner
-from imbcore.components.parameters import component
 from imbcore.components.scheme import Scheme
-from imbcore.data.dataset import Dataset
-from imbcore.data.plan import Plan
 from imbcore.pipeline.model import Pipeline
+from imbcore.pipeline.model_file import load, save
+from imbcore.registry import registry
 from imbcore.testing.cases import check, expect, refusal
 from imbcore.testing.data import awkward_shapes, blobs, mixed_frame
-from imbcore.testing.probes import Repeat, Thin
-
-
-def fitted(learner: Learner, X: Any, y: Array, sampler: Any = None, weights: Array | None = None) -> Pipeline:
-    return Pipeline(sampler=sampler, learner=learner, calibrate=False, random_state=0).fit(X, y, weights)
+from imbcore.testing.probes import Misleading, Repeat, Thin
+from imbcore.testing.runs import expect_no_leak, fitted
 
 
 def balancer(learner: Learner) -> Repeat | Thin:
     return Repeat() if isinstance(learner, Scheme) and learner.needs_over_sampler else Thin()
-
-
-def expect_no_leak(model: Pipeline) -> None:
-    X, y = blobs(300, 90, width=6, gap=0)
-    model.set_params(calibrate=False, random_state=0)
-    auc = roc_auc_score(y, cross_val_predict(model, X, y, cv=StratifiedKFold(3), method="decision_function"))
-    expect(auc < 0.62, f"pure noise scores an AUC of {auc:.2f}")
 
 
 @check(Learner)
@@ -128,19 +115,6 @@ def probabilities(learner: Learner) -> None:
     expect(0.06 < mean < 0.15, f"a true rate of 10% is predicted as {mean:.0%}")
 
 
-@component()
-class Misleading(Thin):
-    """Its second draw holds only rows that lie on the wrong side."""
-
-    draws: ClassVar[list[int]] = []
-
-    def shrink(self, data: Dataset, pool: Pool, rng: Rng) -> Plan:
-        self.draws.append(pool.code)
-        if len(self.draws) == 2:
-            return Plan.keep(pool.rows[np.argsort(-data.cells[pool.rows, 0])[: pool.count]])
-        return super().shrink(data, pool, rng)
-
-
 @check(Scheme, only_if=lambda scheme: "n_estimators" in scheme.get_params(deep=False) and not scheme.needs_over_sampler)
 def bad_draws(scheme: Scheme) -> None:
     """One bad draw ends nothing. Leave its member out or give it no say, and go on."""
@@ -149,3 +123,17 @@ def bad_draws(scheme: Scheme) -> None:
     X, y = blobs(400, 100, gap=2, seed=1)
     expect(len(Misleading.draws) >= 7, f"it stopped after {len(Misleading.draws)} of 8 draws")
     expect((auc := roc_auc_score(y, model.decision_function(X))) > 0.78, f"the AUC fell to {auc:.2f}")
+
+
+@check(Learner, only_if=lambda learner: registry.kind_of(learner.name) == "learner")
+def saving(learner: Learner) -> None:
+    """A saved model loads without `trust`, and predicts exactly as before.
+
+    Keep the fitted state to arrays, plain values and components, and name any other class in `stored_types`.
+    """
+    for X, y in (blobs(40, 20), blobs(30, 20, 10)):
+        model = fitted(learner, X, y)
+        with tempfile.TemporaryDirectory() as folder:
+            save(model, Path(folder, "model"))
+            loaded = load(Path(folder, "model"))
+        expect(np.array_equal(loaded.decision_function(X), model.decision_function(X)), "the loaded model differs")

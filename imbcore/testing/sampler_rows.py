@@ -14,9 +14,8 @@ from imbcore.components.selector import Selection
 from imbcore.data.dataset import Dataset
 from imbcore.pipeline.model import Pipeline
 from imbcore.testing.cases import check, expect, refusal
-from imbcore.testing.data import awkward_shapes, blobs, resampled
-from imbcore.testing.general import expect_linear_memory
-from imbcore.testing.learners import expect_no_leak
+from imbcore.testing.data import awkward_shapes, blobs
+from imbcore.testing.runs import expect_linear_memory, expect_no_leak, resampled
 
 
 def takes_ratios(sampler: Sampler) -> bool:
@@ -89,13 +88,11 @@ def vanishing_classes(sampler: Sampler) -> None:
         expect(set(result.y) == set(y) and np.isfinite(result.X).all(), f"with {shape}, a class vanished or gave NaN")
 
 
-@check(Sampler)
+@check(Sampler, only_if=lambda sampler: not sampler.combiner)
 def selections(sampler: Sampler) -> None:
     """A selection is used or refused, never ignored, and an empty one stands for all rows. Read `pool.weights`."""
     X, y = blobs(100, 20)
     data, is_chosen = Dataset(X, y), X[:, 1] > 0
-    if sampler.combiner:
-        return
     if not sampler.uses_selection:
         with refusal(naming="cannot use"):
             sampler.resample(data, sampler.random_stream(), selection=Selection(is_chosen))

@@ -8,7 +8,8 @@ from scipy import sparse
 
 from imbcore.components.sampler import Sampler
 from imbcore.testing.cases import check, expect, refusal
-from imbcore.testing.data import blobs, mixed_frame, mixed_pandas_frame, resampled
+from imbcore.testing.data import blobs, mixed_frame, mixed_pandas_frame
+from imbcore.testing.runs import resampled
 
 
 @check(Sampler)

@@ -9,9 +9,9 @@ from imbcore.arrays import Array
 from imbcore.components.selector import Selector
 from imbcore.data.dataset import Dataset
 from imbcore.testing.cases import check, expect
-from imbcore.testing.data import awkward_shapes, blobs, mixed_frame, resampled
-from imbcore.testing.general import expect_linear_memory
+from imbcore.testing.data import awkward_shapes, blobs, mixed_frame
 from imbcore.testing.probes import Repeat, Thin
+from imbcore.testing.runs import expect_linear_memory, resampled
 
 
 def selected(selector: Selector, X: Any, y: Array) -> Array:
