@@ -58,11 +58,9 @@ def run_task(trial: Trial, task: Task, finished: Callable[[Method, Cell], None] 
                 finished(method, cells[method])
         return cells
 
-    done = {
-        method: cell
-        for cells in imbcore.parallel_map(run_in_turn, by_sampler.values())
-        for method, cell in cells.items()
-    }
+    done: dict[Method, Cell] = {}
+    for cells in imbcore.parallel_map(run_in_turn, by_sampler.values()):
+        done |= cells
     return [done[method] for method in task.methods]
 
 

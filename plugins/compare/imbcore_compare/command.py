@@ -18,7 +18,7 @@ from imbcore import ImbcoreError, ReadOptions, Roles, options, terminal
 @click.option("--control", metavar="METHOD", help="Test the others against this method alone.")
 @click.option("--baselines/--no-baselines", default=True, help="Add the plain baselines.  [default: baselines]")
 @click.option("--results", type=options.OUTPUT, metavar="DIR", help="Keep finished cells here, and reuse them.")
-@click.option("--table", type=options.OUTPUT, metavar="FILE", help="Write a table: .csv, .md or .tex.")
+@click.option("--table", type=options.OUTPUT, metavar="FILE", help="Write a table: .csv, .tsv, .md or .tex.")
 @options.report_option
 @options.json_option
 @options.split_copies_option
@@ -45,19 +45,16 @@ def compare(
 
     With no --method, it runs a shortlist. A METHOD is like borderline+smote+svm:C=[1,10].
     """
-    from imbcore_compare import runner, tables
+    from imbcore_compare import display, runner, table_files
     from imbcore_compare.files import read_data_sets
 
     imbcore.check_outputs([table, report], data)
     writer = imbcore.report_for(report) if report else None
     if table:
-        tables.check_suffix(table)
+        table_files.check_suffix(table)
     problems, sets = read_data_sets(data, reading, roles, fold_column)
-    for name, problem in problems.items() if not as_json else ():
-        positive = "" if problem.positive is None else f", positive {problem.positive}"
-        terminal.show(
-            f"{name}: {problem.X.height:,} rows, {problem.X.width:,} features, target {problem.y.name}{positive}"
-        )
+    if not as_json:
+        display.show_problems(problems)
     with terminal.progress("cells") as advance:
         comparison = runner.compare(
             sets,
@@ -70,12 +67,14 @@ def compare(
             **params,
         )
     dropped = ["--drop", fold_column] if fold_column else []
-    document = comparison.as_document(
-        shlex.join([data[0] if len(data) == 1 else "DATA", *options.typed_data_options(), *dropped])
-    )
-    terminal.show_json(document) if as_json else tables.show(document)
+    data_arguments = [data[0] if len(data) == 1 else "DATA", *options.typed_data_options(), *dropped]
+    document = comparison.as_document(shlex.join(data_arguments))
+    if as_json:
+        terminal.show_json(document)
+    else:
+        display.show_comparison(document)
     if table:
-        tables.write(document, table)
+        table_files.write(document, table)
     if writer and report:
         from imbcore_compare.reporting import as_run
 

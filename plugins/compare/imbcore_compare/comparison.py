@@ -40,10 +40,13 @@ class Comparison:
     def data_names(self) -> list[str]:
         return list(self.folds)
 
-    @property
+    @functools.cached_property
     def test_shares(self) -> dict[str, float]:
         """By data set, a fold's test rows over its training rows."""
-        return {name: float(np.mean([len(test) / len(train) for train, test in it])) for name, it in self.folds.items()}
+        return {
+            name: float(np.mean([len(test) / len(train) for train, test in splits]))
+            for name, splits in self.folds.items()
+        }
 
     @property
     def metric(self) -> str:
@@ -65,14 +68,16 @@ class Comparison:
         values = np.array(evaluation[self.metric].folds)
         return values if self.measures[self.metric].greater_is_better else -values
 
-    def means(self, method: str) -> Array:
-        return np.array([self.signed(data, method).mean() for data in self.data_names])
+    @functools.cached_property
+    def means(self) -> dict[str, Array]:
+        """By method, the mean of `signed` on each data set."""
+        names = [method.name for method in self.methods]
+        return {name: np.array([self.signed(data, name).mean() for data in self.data_names]) for name in names}
 
     @functools.cached_property
     def ranks(self) -> dict[str, float]:
         """Each method's mean rank over the data sets, the best first."""
-        names = [method.name for method in self.methods]
-        scores = np.column_stack([self.means(name) for name in names])
+        names, scores = list(self.means), np.column_stack(list(self.means.values()))
         mean_ranks = statistics.ranks(scores).mean(axis=0)
         return {names[at]: float(mean_ranks[at]) for at in np.lexsort((-scores.mean(axis=0), mean_ranks))}
 
@@ -80,15 +85,15 @@ class Comparison:
     def friedman(self) -> float | None:
         if len(self.data_names) < 2 or len(self.methods) < 2:
             return None
-        return statistics.friedman(np.column_stack([self.means(method.name) for method in self.methods]))
+        return statistics.friedman(np.column_stack(list(self.means.values())))
 
     @functools.cached_property
     def pairs(self) -> list[Pair]:
         """Every pair, or those with the control: by the corrected t-test on one data set, by signed ranks on many."""
-        ranked = [name for name in self.ranks if np.isfinite(self.means(name)).any()]
+        ranked = [name for name in self.ranks if np.isfinite(self.means[name]).any()]
         named = [pair for pair in itertools.combinations(ranked, 2) if self.control in (None, *pair)]
         if len(self.data_names) > 1:
-            p_values = [statistics.wilcoxon(*map(self.means, pair)) for pair in named]
+            p_values = [statistics.wilcoxon(self.means[a], self.means[b]) for a, b in named]
         else:
             [(data, share)] = self.test_shares.items()
             p_values = [
@@ -121,9 +126,8 @@ class Comparison:
             return result | {"error": self.error(data, method.name)}
         for name, score in evaluation.metrics.items():
             interval = statistics.interval(np.array(score.folds), self.test_shares[data])
-            result["metrics"][name] = score.summary() | {
-                "interval": interval and np.clip(interval, *self.measures[name].bounds).tolist()
-            }
+            bounded = None if interval is None else np.clip(interval, *self.measures[name].bounds).tolist()
+            result["metrics"][name] = score.summary() | {"interval": bounded}
         return result | {"seconds": sum(fold.seconds for fold in evaluation.folds)}
 
     def __repr__(self) -> str:

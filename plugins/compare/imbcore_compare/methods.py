@@ -20,11 +20,9 @@ SHORTLIST = (
     "self-paced",
     "class-weight:learner=logistic",
 )
-BASELINE_LEARNER = "boosting"
-"""The baselines' learner where no method names a plain one."""
 USUAL_GOAL = "f1"
-TUNED = " (tuned threshold)"
-JOINER = re.compile(r"(?<=\de)\+(?=\d)", re.IGNORECASE)
+PLUS_OF_AN_EXPONENT = re.compile(r"(?<=\de)\+(?=\d)", re.IGNORECASE)
+"""The plus in 1e+2 joins nothing."""
 
 
 @attrs.frozen(eq=False)
@@ -43,21 +41,19 @@ class Method:
 
 def parse_method(text: str) -> Method:
     """A wrong name or parameter is the user's slip, and stops the run before it starts."""
-    # The plus in 1e+2 joins nothing.
-    *stages, learner = imbcore.split_outside_brackets(JOINER.sub("", text), "+") or [""]
-    kinds = [_kind(stage) for stage in stages]
+    *stages, learner = imbcore.split_outside_brackets(PLUS_OF_AN_EXPONENT.sub("", text), "+") or [""]
     if imbcore.kind_of(imbcore.parse_spec(learner)[0]) in ("sampler", "selector"):
         raise ImbcoreError(f"The method {text} must end in a learner, as in {text}+logistic.")
-    built = [
-        imbcore.selector(s) if kind == "selector" and "." in s.partition(":")[0] else s
-        for kind, s in zip(kinds, stages, strict=True)
-    ]
-    model = Pipeline(sampler=built or None, learner=learner)
+    parts, options = [], []
+    for stage in stages:
+        kind = _kind(stage)
+        # A chain takes an import path for a sampler's, so a selector that is given by one goes in as an object.
+        is_path = "." in stage.partition(":")[0]
+        parts.append(imbcore.selector(stage) if kind == "selector" and is_path else stage)
+        options += [f"--{kind}", stage]
+    model = Pipeline(sampler=parts or None, learner=learner)
     model.validate()
-    options = [
-        word for kind, spec in zip([*kinds, "learner"], [*stages, learner], strict=True) for word in (f"--{kind}", spec)
-    ]
-    return Method(text, model, tuple(options))
+    return Method(text, model, (*options, "--learner", learner))
 
 
 def _kind(spec: str) -> str:
@@ -93,25 +89,8 @@ def aimed(method: Method, goal: str, metric: str, seed: int) -> Method:
     own_goal = getattr(imbcore.learner(model.learner), "optimise", None)
     if own_goal not in (None, goal) and "optimise" not in imbcore.parse_spec(model.learner)[1]:
         model, options = clone(model).set_params(optimise=goal), [*options, "--optimise", goal]
-    options += ["--metric", metric] * (len(model.alternatives()) > 1) + ["--seed", str(seed)] * bool(seed)
+    if len(model.alternatives()) > 1:
+        options += ["--metric", metric]
+    if seed:
+        options += ["--seed", str(seed)]
     return attrs.evolve(method, model=model, options=tuple(options))
-
-
-def baselines(methods: list[Method], goal: str) -> list[Method]:
-    """The first plain learner among the methods: alone, with class weights, and with a threshold tuned for `goal`."""
-    learners = [method.model.learner for method in methods if method.options]
-    plain = next((spec for spec in learners if _is_plain(spec)), BASELINE_LEARNER)
-    alone = parse_method(plain)
-    weighed = plain if imbcore.as_learner(plain).accepts_weights else BASELINE_LEARNER
-    weighted = parse_method(f"class-weight:learner={f'({weighed})' if ':' in weighed else weighed}")
-    tuned = Method(plain + TUNED, clone(alone.model).set_params(optimise=goal), (*alone.options, "--optimise", goal))
-    return [attrs.evolve(method, is_baseline=True) for method in (alone, weighted, tuned)]
-
-
-def with_baselines(methods: list[Method], goal: str) -> list[Method]:
-    by_name = {method.name: method for method in methods}
-    return list((by_name | {method.name: method for method in baselines(methods, goal)}).values())
-
-
-def _is_plain(spec: str) -> bool:
-    return not isinstance(imbcore.as_learner(spec), imbcore.Scheme)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 import attrs
+from sklearn.base import clone
 
 import imbcore
 from imbcore import Problem, Run, Tested
@@ -22,23 +23,26 @@ def as_run(
     ]
     if len(problems) > 1:
         return Run(document=document, tested=tested, tables=[tables.summary(document), tables.by_data_set(document)])
-    # Importances cost a prediction per column, so only the leader is run again for them.
-    for leader in tested[:1]:
-        problem, [folds] = leader.problem, comparison.folds.values()
-        model = leader.model.set_params(keep="all", tune_for=comparison.measures[comparison.metric])
-        explained = imbcore.evaluate(
-            model,
-            problem.X,
-            problem.y,
-            folds,
-            metrics=comparison.measures,
-            positive=problem.positive,
-            sample_weight=problem.weights,
-            groups=problem.groups,
-            group_copies=group_copies,
-            probabilities=True,
-            explain=True,
-            random_state=seed,
-        )
-        tested[0] = attrs.evolve(leader, evaluation=explained)
+    if tested:  # Importances cost a prediction per column, so only the leader is run again for them.
+        tested[0] = _explained(tested[0], comparison, group_copies, seed)
     return Run(document=document, tested=tested, tables=[tables.summary(document)])
+
+
+def _explained(leader: Tested, comparison: Comparison, group_copies: bool, seed: int) -> Tested:
+    problem, [folds] = leader.problem, comparison.folds.values()
+    model = clone(leader.model).set_params(keep="all", tune_for=comparison.measures[comparison.metric])
+    evaluation = imbcore.evaluate(
+        model,
+        problem.X,
+        problem.y,
+        folds,
+        metrics=comparison.measures,
+        positive=problem.positive,
+        sample_weight=problem.weights,
+        groups=problem.groups,
+        group_copies=group_copies,
+        probabilities=True,
+        explain=True,
+        random_state=seed,
+    )
+    return attrs.evolve(leader, model=model, evaluation=evaluation)

@@ -1,5 +1,6 @@
 """From methods and data sets to a finished comparison."""
 
+import functools
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -7,11 +8,12 @@ from typing import Any
 import attrs
 
 import imbcore
-from imbcore import ImbcoreError, Pipeline, Split, Trial
+from imbcore import ImbcoreError, Metric, Pipeline, Split, Trial
+from imbcore_compare.baselines import with_baselines
 from imbcore_compare.cells import Data, Task, run_task
 from imbcore_compare.comparison import Comparison
-from imbcore_compare.ledger import Ledger
-from imbcore_compare.methods import Method, aimed, as_methods, threshold_goal, with_baselines
+from imbcore_compare.ledger import KeptCells, Ledger
+from imbcore_compare.methods import Method, aimed, as_methods, threshold_goal
 from imbcore_compare.store import Store
 
 DEFAULT_METRICS = ("f1", "average-precision", "balanced-accuracy", "roc-auc")
@@ -40,50 +42,38 @@ def compare(
     name to text or classifier. `results` is a folder that keeps finished cells. `dask` is a scheduler's address or a
     client. `progress` is called with the number of cells to run, as each ends.
     """
-    named = data if isinstance(data, Mapping) else {"data": data}
-    sets = {str(name): given if isinstance(given, Data) else Data(*given) for name, given in named.items()}
-    if not sets:
-        raise ImbcoreError("There is no data set to compare on.")
+    sets = _data_sets(data)
     trials = {name: _trial(given, metrics, group_copies, probabilities, random_state) for name, given in sets.items()}
-    first_name, first_metric = next(iter(next(iter(trials.values())).measures.items()))
-    goal = threshold_goal(first_name, first_metric)
+    measures = next(iter(trials.values())).measures
+    metric_name, metric = next(iter(measures.items()))
+    goal = threshold_goal(metric_name, metric)
     listed = with_baselines(as_methods(methods), goal) if baselines else as_methods(methods)
-    listed = [aimed(method, goal, first_name, random_state) for method in listed]
+    listed = [aimed(method, goal, metric_name, random_state) for method in listed]
     if control is not None and control not in (names := [method.name for method in listed]):
         raise ImbcoreError(f"The control {control!r} is not among the methods. {imbcore.suggestion(control, names)}")
     folds = {name: _folds(name, trials[name], given, cv, repeats) for name, given in sets.items()}
-    prepared = {
-        name: [_prepared(method, trial, sets[name], first_metric) for method in listed]
-        for name, trial in trials.items()
-    }
-    ledger = Ledger(trials, None if results is None else Store(results), progress)
-    tasks = [
-        task
-        for name, splits in folds.items()
-        for index, split in enumerate(splits)
-        if (task := ledger.still_to_run(Task(name, index, split, prepared[name]))).methods
-    ]
-    if dask is None:
-        with imbcore.jobs(n_jobs):
-            imbcore.parallel_map(
-                lambda task: run_task(trials[task.data_name], task, lambda *it: ledger.add(task, *it)), tasks
-            )
-    elif tasks:
-        from imbcore_compare.cluster import run_on_cluster
 
-        run_on_cluster(dask, trials, tasks, ledger.add)
+    tasks = []
+    for name, given in sets.items():
+        prepared = [_prepared(method, trials[name], given, metric) for method in listed]
+        tasks += [Task(name, index, split, prepared) for index, split in enumerate(folds[name])]
+    ledger = Ledger(None if results is None else KeptCells(Store(results), trials), progress)
+    _run(ledger.still_to_run(tasks), trials, ledger, n_jobs, dask)
     return Comparison(
         methods=listed,
-        cells={
-            (name, method.name): [ledger.cells[name, method.name, index] for index in range(len(splits))]
-            for name, splits in folds.items()
-            for method in listed
-        },
-        measures=next(iter(trials.values())).measures,
+        cells=ledger.by_method(tasks),
+        measures=measures,
         folds=folds,
         control=control,
         reused=ledger.reused,
     )
+
+
+def _data_sets(data: Any) -> dict[str, Data]:
+    named = data if isinstance(data, Mapping) else {"data": data}
+    if not named:
+        raise ImbcoreError("There is no data set to compare on.")
+    return {str(name): given if isinstance(given, Data) else Data(*given) for name, given in named.items()}
 
 
 def _trial(given: Data, metrics: Any, group_copies: bool, probabilities: bool, random_state: int) -> Trial:
@@ -101,8 +91,21 @@ def _folds(name: str, trial: Trial, given: Data, cv: Any, repeats: int) -> list[
         raise ImbcoreError(f"{name}: {error}") from error
 
 
-def _prepared(method: Method, trial: Trial, given: Data, first_metric: Any) -> Method:
+def _prepared(method: Method, trial: Trial, given: Data, metric: Metric) -> Method:
     model = trial.prepared(method.model)
     if method.options:
-        model.set_params(keep=given.keep, tune_for=first_metric)
+        model.set_params(keep=given.keep, tune_for=metric)
     return attrs.evolve(method, model=model)
+
+
+def _run(tasks: list[Task], trials: Mapping[str, Trial], ledger: Ledger, n_jobs: int | None, dask: Any) -> None:
+    def run_here(task: Task) -> None:
+        run_task(trials[task.data_name], task, functools.partial(ledger.add, task))
+
+    if dask is None:
+        with imbcore.jobs(n_jobs):
+            imbcore.parallel_map(run_here, tasks)
+    elif tasks:
+        from imbcore_compare.cluster import run_on_cluster
+
+        run_on_cluster(dask, trials, tasks, ledger.add)

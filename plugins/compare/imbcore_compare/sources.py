@@ -2,19 +2,19 @@
 
 import hashlib
 import importlib.util
-import inspect
 import re
 import sys
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import joblib
 import numpy as np
 
 import imbcore
+from imbcore_compare.references import parts_of
 
 KINDS = ("samplers", "selectors", "learners", "metrics")
 QUOTED_NAME = re.compile(r"""["'(=]([a-z][\w-]*)[:"')]""")
@@ -67,7 +67,7 @@ class Sources:
             package = str(owner).partition(".")[0]
             yield f"{getattr(value, '__qualname__', type(value).__name__)} {self.of_package(package)}"
             if isinstance(value, list | tuple | dict) or (package != "imbcore" and not self._is_library(package)):
-                for part in _parts(value):
+                for part in parts_of(value):
                     yield from self._reached(part, seen)
 
     def _is_library(self, package: str) -> bool:
@@ -79,57 +79,20 @@ class Sources:
 
     def _text(self, package: str) -> str:
         if package not in self.texts:
-            module = sys.modules.get(package)
-            found = module or (importlib.util.find_spec(package) if package.isidentifier() else None)
-            path = Path(getattr(found, "__file__", None) or getattr(found, "origin", None) or "")
-            files = path.parent.rglob("*.py") if path.name == "__init__.py" else [path] * (path.suffix == ".py")
             # A script's text also holds its list of methods, so only its loaded code counts.
-            own = [] if package == "__main__" or self._is_library(package) else sorted(files)
-            texts = (
-                file.read_text("utf-8", "replace")
-                for file in own
-                if "_bundled" not in file.relative_to(path.parent).parts
-            )
-            self.texts[package] = f"{package} {getattr(module, '__version__', '')}\n{''.join(texts)}"
+            files = [] if package == "__main__" or self._is_library(package) else _files_of(package)
+            text = "".join(file.read_text("utf-8", "replace") for file in files)
+            self.texts[package] = f"{package} {getattr(sys.modules.get(package), '__version__', '')}\n{text}"
         return self.texts[package]
 
 
-def _parts(value: Any) -> list[Any]:
-    if isinstance(value, FunctionType):
-        codes = list(_codes(value.__code__))
-        words = [word for code in codes for word in code.co_names]
-        constants = [
-            repr(sorted(map(repr, it))) if isinstance(it, frozenset) else it for code in codes for it in code.co_consts
-        ]
-        named = [value.__globals__[word] for word in words if word in value.__globals__]
-        # Of a module, only what the function takes from it.
-        taken = [vars(it)[word] for it in named if isinstance(it, ModuleType) for word in words if word in vars(it)]
-        closed = inspect.getclosurevars(value).nonlocals
-        settings = value.__defaults__, value.__kwdefaults__, *closed.values()
-        return [*(code.co_code for code in codes), *words, *filter(_is_not_code, constants), *settings, *named, *taken]
-    if isinstance(value, type):
-        members = (
-            (name, it)
-            for name, it in vars(value).items()
-            if not name.startswith("__") or name in ("__init__", "__call__")
-        )
-        return [*value.__bases__, *(getattr(it, "fget", getattr(it, "__func__", it)) for _, it in members)]
-    if isinstance(value, dict):
-        return [*value, *value.values()]
-    if isinstance(value, list | tuple):
-        return list(value)
-    return [] if isinstance(value, ModuleType) else [type(value), *getattr(value, "__dict__", {}).values()]
-
-
-def _codes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _codes(constant)
-
-
-def _is_not_code(value: object) -> bool:
-    return not isinstance(value, CodeType)
+def _files_of(package: str) -> list[Path]:
+    """The source of a package or of a lone module, without the plugins that are bundled inside it."""
+    found = sys.modules.get(package) or (importlib.util.find_spec(package) if package.isidentifier() else None)
+    path = Path(getattr(found, "__file__", None) or getattr(found, "origin", None) or "")
+    if path.name != "__init__.py":
+        return [path] if path.suffix == ".py" else []
+    return sorted(file for file in path.parent.rglob("*.py") if "_bundled" not in file.relative_to(path.parent).parts)
 
 
 def _hashed(text: str) -> str:

@@ -15,17 +15,15 @@ if TYPE_CHECKING:
 
 def verdict(comparison: Comparison, data_arguments: str) -> str:
     best = next(iter(comparison.ranks))
-    if not np.isfinite(comparison.means(best)).any():
+    if not np.isfinite(comparison.means[best]).any():
         return "No winner: every method failed."
-    [method] = [method for method in comparison.methods if method.name == best]
-    training = (
-        f"; train it with: imbcore pipeline {data_arguments} {method.command} --save model.imb"
-        if method.options
-        else "."
-    )
     if _is_guessing(comparison):
         return "No winner: no method is shown to rank the rows better than chance, so there is nothing to train yet."
-    return _finding(comparison, best) + training
+    finding = _finding(comparison, best)
+    [method] = [method for method in comparison.methods if method.name == best]
+    if not method.options:
+        return f"{finding}."
+    return f"{finding}; train it with: imbcore pipeline {data_arguments} {method.command} --save model.imb"
 
 
 def _finding(comparison: Comparison, best: str) -> str:
@@ -38,7 +36,8 @@ def _finding(comparison: Comparison, best: str) -> str:
             f"No winner can be told from {n_sets} data sets, where the tests need {needed}, but {best} leads ({lead})"
         )
     rivals = [pair for pair in pairs if pair.better == best]
-    beaten = [pair.worse for pair in rivals if pair.is_real and (comparison.friedman or 0) < statistics.LEVEL]
+    may_differ = comparison.friedman is None or comparison.friedman < statistics.LEVEL
+    beaten = [pair.worse for pair in rivals if pair.is_real and may_differ]
     level = [pair.worse for pair in rivals if pair.worse not in beaten]
     if not rivals:
         return f"No winner: {best} leads ({lead}), but there was nothing to test it against"

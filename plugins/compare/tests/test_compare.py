@@ -188,3 +188,26 @@ def test_thresholds_are_tuned_alike_and_never_for_a_one_sided_metric():
     assert by_mcc[0].endswith("--optimise mcc --seed 3")
     assert by_mcc[1].endswith("--metric mcc --seed 3")
     assert "--optimise f1" in by_recall[-1]
+
+
+@pytest.mark.parametrize(("name", "mine"), [("boosting", DummyClassifier()), ("logistic", "smote+logistic")])
+def test_a_baseline_never_replaces_a_method_of_the_same_name(name, mine):
+    settings = {"data": blobs(80, 20), "methods": {name: mine}, "cv": 2, "repeats": 1}
+    result, alone = compare(**settings), compare(**settings, baselines=False)
+    assert [(method.name, method.is_baseline) for method in result.methods[:2]] == [
+        (name, False),
+        (f"{name} (baseline)", True),
+    ]
+    assert result.evaluation("data", name)["f1"].folds == alone.evaluation("data", name)["f1"].folds
+
+
+def test_a_baseline_that_was_asked_for_runs_once():
+    result = compare(blobs(80, 20), ["logistic"], cv=2, repeats=1)
+    assert [method.is_baseline for method in result.methods] == [True] * 3
+
+
+def test_one_method_on_many_data_sets_is_tabled_by_data_set(cli, churn_csv):
+    shutil.copy(churn_csv, "other.csv")
+    arguments = [churn_csv, "other.csv", "--method", "logistic", "--no-baselines", *QUICK, "--table", "t.md"]
+    assert "t-test" not in cli("compare", *arguments).stdout
+    assert "| other.csv | 0." in Path("t.md").read_text()
