@@ -1,14 +1,15 @@
 """What a loaded function, class or object is made of and refers to."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 
-def parts_of(value: Any) -> list[Any]:
+def parts_of(value: Any, is_followed: Callable[[str], bool]) -> list[Any]:
+    """`is_followed` says, of a module's name, whether what a function takes from that module counts too."""
     if isinstance(value, FunctionType):
-        return _function_parts(value)
+        return _function_parts(value, is_followed)
     if isinstance(value, type):
         return _class_parts(value)
     if isinstance(value, dict):
@@ -18,13 +19,12 @@ def parts_of(value: Any) -> list[Any]:
     return [] if isinstance(value, ModuleType) else [type(value), *getattr(value, "__dict__", {}).values()]
 
 
-def _function_parts(function: FunctionType) -> list[Any]:
+def _function_parts(function: FunctionType, is_followed: Callable[[str], bool]) -> list[Any]:
     codes = list(_with_nested(function.__code__))
     words = [word for code in codes for word in code.co_names]
     constants = [_in_order(value) for code in codes for value in code.co_consts if not isinstance(value, CodeType)]
     named = [function.__globals__[word] for word in words if word in function.__globals__]
-    # Of a module, only what the function takes from it.
-    modules = [vars(value) for value in named if isinstance(value, ModuleType)]
+    modules = [vars(value) for value in named if isinstance(value, ModuleType) and is_followed(value.__name__)]
     taken = [module[word] for module in modules for word in words if word in module]
     settings = function.__defaults__, function.__kwdefaults__, *inspect.getclosurevars(function).nonlocals.values()
     return [*(code.co_code for code in codes), *words, *constants, *settings, *named, *taken]

@@ -66,9 +66,14 @@ class Sources:
             owner = value.__name__ if isinstance(value, ModuleType) else (value if is_code else type(value)).__module__
             package = str(owner).partition(".")[0]
             yield f"{getattr(value, '__qualname__', type(value).__name__)} {self.of_package(package)}"
-            if isinstance(value, list | tuple | dict) or (package != "imbcore" and not self._is_library(package)):
-                for part in parts_of(value):
+            if isinstance(value, list | tuple | dict) or self._is_followed(package):
+                for part in parts_of(value, self._is_followed):
                     yield from self._reached(part, seen)
+
+    def _is_followed(self, module: str) -> bool:
+        """The core and libraries count as a whole. They load names on first use, so what they hold keeps changing."""
+        package = module.partition(".")[0]
+        return package != "imbcore" and not self._is_library(package)
 
     def _is_library(self, package: str) -> bool:
         """An installed library goes by its version. A plugin may be edited under the same one."""

@@ -211,3 +211,12 @@ def test_one_method_on_many_data_sets_is_tabled_by_data_set(cli, churn_csv):
     arguments = [churn_csv, "other.csv", "--method", "logistic", "--no-baselines", *QUICK, "--table", "t.md"]
     assert "t-test" not in cli("compare", *arguments).stdout
     assert "| other.csv | 0." in Path("t.md").read_text()
+
+
+def test_a_name_that_the_core_loads_on_first_use_changes_no_key(tmp_path, monkeypatch):
+    def rates(rows):
+        return imbcore.share(rows, np.ones(rows.shape))
+
+    monkeypatch.delitem(vars(imbcore), "share", raising=False)
+    methods = {"mine": make_pipeline(FunctionTransformer(rates), GaussianNB())}
+    assert [compare(blobs(60, 20), methods, baselines=False, results=tmp_path).reused for _ in range(2)] == [0, 10]
