@@ -39,7 +39,6 @@ from .components.scheme import LearnerPreset as LearnerPreset
 from .components.scheme import Scheme as Scheme
 from .components.scheme import Training as Training
 from .components.scheme import train as train
-from .components.scikit import ScikitLearner as ScikitLearner
 from .components.scikit import as_learner as as_learner
 from .components.scikit import learner as learner
 from .components.scores import Verdict as Verdict

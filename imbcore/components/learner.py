@@ -30,16 +30,16 @@ class Classifier(ClassifierMixin, Component):  # type: ignore[misc]
         self.classes_ = data.classes[self.class_codes_]
 
     def labels_of(self, codes: Array) -> Array:
-        labels: Array = self.classes_[np.argsort(self.class_codes_)[codes]]
+        labels: Array = self.classes_[self.class_codes_.argsort()][codes]
         return labels
 
     def as_class_scores(self, verdict: Verdict) -> Array:
         """Scores in the order of `classes_`. A tie is tipped in the last digit, to the decision."""
-        scores = verdict.scores[:, self.class_codes_]
-        decided = np.argsort(self.class_codes_)[verdict.decisions]
-        rows = np.flatnonzero(scores.argmax(axis=1) != decided)
-        rows = rows[scores[rows, decided[rows]] == scores[rows].max(axis=1)]
-        scores[rows, decided[rows]] += 4 * np.spacing(np.abs(scores[rows, decided[rows]]))
+        scores = np.column_stack([verdict.scores[:, code] for code in self.class_codes_])
+        decided = self.class_codes_.argsort()[verdict.decisions]
+        if len(rows := np.flatnonzero(best_codes(scores) != decided)):
+            rows = rows[scores[rows, decided[rows]] == scores[rows].max(axis=1)]
+            scores[rows, decided[rows]] += 4 * np.spacing(np.abs(scores[rows, decided[rows]]))
         return scores
 
     def as_decision_function(self, verdict: Verdict) -> Array:
@@ -129,10 +129,17 @@ class Learner(Classifier):
         return self.as_decision_function(self._verdict(X))
 
     def _verdict(self, X: Any) -> Verdict:
-        check_is_fitted(self, "classes_")
+        if not hasattr(self, "classes_"):
+            check_is_fitted(self, "classes_")
         return self.judge(self._features(X, reset=False))
 
     def _features(self, X: Any, reset: bool) -> Matrix:
+        if _is_finite_matrix(X) and not hasattr(self, "feature_names_in_"):
+            # scikit-learn's checks take longer than a small prediction, so they see only what they may refuse.
+            if reset:
+                self.n_features_in_ = X.shape[1]
+            if X.shape[1] == getattr(self, "n_features_in_", None):
+                return X
         features = validate_data(self, X, reset=reset, accept_sparse="csr", accept_large_sparse=False, dtype=np.float64)
         return sparse.csr_array(features) if sparse.issparse(features) else features
 
@@ -146,6 +153,10 @@ class Unweighted(Learner):
 
     def fit(self, X: Any, y: Any) -> Self:  # type: ignore[override]
         return super().fit(X, y)
+
+
+def _is_finite_matrix(X: Any) -> bool:
+    return type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and X.size > 0 and bool(np.isfinite(X).all())
 
 
 def without_copies(data: Dataset) -> Dataset:

@@ -1,6 +1,5 @@
-"""Learners that hand the work to a scikit-learn classifier."""
+"""Any other library's classifier as a learner, and the way from any learner spec to a `Learner`."""
 
-from abc import abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
@@ -24,44 +23,14 @@ LABEL_PARAMETERS = ("pos_label", "constant")
 
 
 @component()
-class ScikitLearner(Learner):
-    """A learner that configures a probabilistic scikit-learn classifier, fitted as `estimator_`."""
-
-    accepts_sparse: ClassVar[bool] = True
-
-    @abstractmethod
-    def build(self, seed: int) -> Any:
-        """The unfitted classifier."""
-
-    @property
-    def gives_probabilities(self) -> bool:
-        return True
-
-    def learn(self, data: Dataset, rng: Rng) -> None:
-        if data.weights is not None and not data.weights.any():
-            raise ImbcoreError(f"{self} is given only rows of weight zero. Leave such rows out, or give them weight.")
-        self.fit_estimator(self.build(int(rng.integers(2**31))), data.features, data.y, data.weights)
-
-    def fit_estimator(self, estimator: Any, features: Matrix, y: Array, weights: Array | None) -> None:
-        with blamed_on(self):
-            estimator.fit(features, y, **({} if weights is None else {_weights_keyword(estimator): weights}))
-        self.estimator_ = estimator
-
-    @property
-    def feature_importances_(self) -> Any:
-        return self.estimator_.feature_importances_
-
-    def scores(self, features: Matrix) -> Array:
-        return np.asarray(self.estimator_.predict_proba(features), np.float64)
-
-
-@component()
-class ForeignLearner(ScikitLearner):
-    """Any classifier with `fit` and `predict`.
+class ForeignLearner(Learner):
+    """Any classifier with `fit` and `predict`, fitted as `estimator_`.
 
     It sees labels as their positions in sorted order, which every library takes and which keeps the meaning of
     parameters such as `priors`.
     """
+
+    accepts_sparse: ClassVar[bool] = True
 
     estimator: Any = part("learner", None, "The classifier.")
 
@@ -82,13 +51,14 @@ class ForeignLearner(ScikitLearner):
         takes_sparse = hasattr(self.estimator, "__sklearn_tags__") and get_tags(self.estimator).input_tags.sparse
         return features if takes_sparse else features.toarray()
 
-    def build(self, seed: int) -> Any:
-        return seeded_copy(self.estimator, np.random.default_rng(seed), keep_seeds=True)
+    @property
+    def feature_importances_(self) -> Any:
+        return self.estimator_.feature_importances_
 
     def learn(self, data: Dataset, rng: Rng) -> None:
         self.remember_classes(data)
         positions = np.argsort(self.class_codes_)
-        estimator = self.build(int(rng.integers(2**31)))
+        estimator = seeded_copy(self.estimator, rng, keep_seeds=True)
 
         def position(label: object) -> int:
             return int(positions[data.code_of(label)])
@@ -101,12 +71,15 @@ class ForeignLearner(ScikitLearner):
                 estimator.set_params(**{name: position(value)})
             elif word == "decision_function_shape":  # One score per class, not one per pair. No decision changes.
                 estimator.set_params(**{name: "ovr"})
-        self.fit_estimator(estimator, self.usable(data.features), positions[data.y], data.weights)
+        weights = {} if data.weights is None else {_weights_keyword(estimator): data.weights}
+        with blamed_on(self):
+            estimator.fit(self.usable(data.features), positions[data.y], **weights)
+        self.estimator_ = estimator
 
     def scores(self, features: Matrix) -> Array:
         with blamed_on(self):
             if self.gives_probabilities:
-                scores = super().scores(features)
+                scores = np.asarray(self.estimator_.predict_proba(features), np.float64)
             elif hasattr(self.estimator_, "decision_function"):
                 scores = np.asarray(self.estimator_.decision_function(features), np.float64)
                 scores = from_margin(scores.ravel()) if scores.size == len(scores) else scores

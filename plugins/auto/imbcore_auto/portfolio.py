@@ -39,7 +39,7 @@ def portfolio(data: Dataset) -> list[Candidate]:
         Candidate("logistic:C=0.1", 0.5, cap(30_000), evened=not data.scale_features),
         Candidate("kernel-ridge", 3, 20_000, evened=True),
         Candidate(shallow, 1, cap(20_000)),
-        # Exact cuts pay only on many rows, where scikit-learn's overhead does not show either.
+        # Exact cuts pay only on many rows.
         *[Candidate(exact, 1, cap(500_000))] * (len(data) > MEDIUM_TABLE),
         Candidate("oblivious-boosting:depth=7", 1.5, cap(60_000)),
         Candidate("kernel-ridge:alpha=1,max_rows=1200", 1, 20_000, evened=True),

@@ -4,7 +4,6 @@ import imbcore
 from imbcore_ensembles.boost import Boost
 from imbcore_ensembles.cascade import BalanceCascade
 from imbcore_ensembles.class_weight import ClassWeight
-from imbcore_ensembles.forest import CartForest
 from imbcore_ensembles.presets import BalancedForest, EasyEnsemble, RUSBoost, SMOTEBagging, SMOTEBoost, UnderBagging
 from imbcore_ensembles.self_paced import SelfPaced
 from imbcore_ensembles.vote import Vote
@@ -13,7 +12,6 @@ __all__ = [
     "BalanceCascade",
     "BalancedForest",
     "Boost",
-    "CartForest",
     "ClassWeight",
     "EasyEnsemble",
     "RUSBoost",

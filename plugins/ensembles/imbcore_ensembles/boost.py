@@ -9,7 +9,7 @@ from imbcore_ensembles.bootstrap import drawn_by_weight
 from imbcore_ensembles.committee import Committee, ballots
 from imbcore_ensembles.costs import VARIANTS
 
-STUMP = "cart:max_depth=1"
+STUMP = "tree:max_depth=1"
 LEAST_ERROR = 1e-10
 """A faultless member counts as making this error, which keeps its say finite."""
 LEAST_SHARE = 1e-15

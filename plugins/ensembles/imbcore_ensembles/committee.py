@@ -18,7 +18,7 @@ class Committee(imbcore.Scheme):
 
     check_params: ClassVar[Mapping[str, Any]] = {"n_estimators": 3}
 
-    learner: Any = part("learner", "cart", "What each member is.")
+    learner: Any = part("learner", "tree", "What each member is.")
     n_estimators: int = param(50, constraints.whole(), "The number of members.")
 
     @property

@@ -19,7 +19,7 @@ STRATEGY = attrs.fields(BalancedBootstrap).sampling_strategy.metadata
 class Preset(imbcore.LearnerPreset):
     check_params: ClassVar[Mapping[str, Any]] = {"n_estimators": 3}
 
-    learner: Any = part("learner", "cart", "What each member is.")
+    learner: Any = part("learner", "tree", "What each member is.")
     n_estimators: int = param(50, constraints.whole(), "The number of members.")
     sampling_strategy: Any = param("auto", STRATEGY["constraint"], STRATEGY["help"])
 
@@ -121,5 +121,5 @@ class BalancedForest(UnderBagging):
 
     citation: ClassVar[str] = "C. Chen, A. Liaw, L. Breiman, Using Random Forest to Learn Imbalanced Data, 2004."
 
-    learner: Any = part("learner", "cart:max_features=sqrt", "What each member is.")
+    learner: Any = part("learner", "tree:max_features=sqrt", "What each member is.")
     n_estimators: int = param(100, constraints.whole(), "The number of trees.")

@@ -113,7 +113,7 @@ class TestVote:
     @pytest.mark.parametrize("voting", ["soft", "hard"])
     def test_many_classes(self, voting):
         X, y = blobs(20, 60, 40)
-        model = Vote(learner="cart:max_depth=2", n_estimators=4, voting=voting, random_state=0).fit(X, y)
+        model = Vote(learner="tree:max_depth=2", n_estimators=4, voting=voting, random_state=0).fit(X, y)
         mean = np.mean([member.predict_proba(X) for member in model.members_], axis=0)
         votes = sum(np.eye(3)[member.predict(X)] for member in model.members_)
         np.testing.assert_array_equal(model.predict(X), (mean + 2 * votes * (voting == "hard")).argmax(axis=1))
@@ -294,7 +294,7 @@ class TestClassWeight:
         ("under-bagging:bootstrap=false,sampling_strategy=0.5", "random-under:sampling_strategy=0.5", "vote"),
         ("smote-bagging:sampling_strategy=0.5", "smote:sampling_strategy=0.5", "vote:bootstrap=after"),
         ("easy-ensemble", "random-under", "vote:learner=boost"),
-        ("balanced-forest", None, "vote:learner=(cart:max_features=sqrt)"),
+        ("balanced-forest", None, "vote:learner=(tree:max_features=sqrt)"),
     ],
 )
 def test_a_preset_is_a_sampler_and_a_scheme(preset, sampler, scheme):

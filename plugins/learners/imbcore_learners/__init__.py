@@ -1,13 +1,16 @@
-"""scikit-learn's classifiers with their usual parameters, and a faster tree. Name any other by its import path."""
+"""The usual classifiers, with scikit-learn's parameters. Name any other by its import path."""
 
 import imbcore
-from imbcore_learners.cart import CART
-from imbcore_learners.others import KNN, MLP, Logistic, NaiveBayes
-from imbcore_learners.trees import Boosting, ExtraTrees, Forest, Tree
+from imbcore_learners.boosting import Boosting
+from imbcore_learners.knn import KNN
+from imbcore_learners.logistic import Logistic
+from imbcore_learners.mlp import MLP
+from imbcore_learners.naive_bayes import NaiveBayes
+from imbcore_learners.trees import ExtraTrees, Forest, Tree
 
-__all__ = ["CART", "KNN", "MLP", "Boosting", "ExtraTrees", "Forest", "Logistic", "NaiveBayes", "Tree"]
+__all__ = ["KNN", "MLP", "Boosting", "ExtraTrees", "Forest", "Logistic", "NaiveBayes", "Tree"]
 
 
 @imbcore.hookimpl
 def imbcore_learners() -> list[type[imbcore.Learner]]:
-    return [Boosting, CART, ExtraTrees, Forest, KNN, Logistic, MLP, NaiveBayes, Tree]
+    return [Boosting, ExtraTrees, Forest, KNN, Logistic, MLP, NaiveBayes, Tree]

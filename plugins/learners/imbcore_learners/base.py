@@ -1,52 +1,49 @@
-import functools
-import pkgutil
-from typing import Any, ClassVar
+"""What the learners here share."""
+
+from typing import Any
 
 import numpy as np
+from scipy import sparse
 
-from imbcore import Array, Dataset, Matrix, Rng, ScikitLearner, component, constraints, parallel_map, param, spans
-
-ROWS_PER_TASK = 1 << 13
+from imbcore import Array, Dataset, ImbcoreError, Learner, Matrix, component, constraints, param
 
 
 @component()
-class Wrapped(ScikitLearner):
-    """A scikit-learn class whose parameters have the same names here. It is imported only if a run names it."""
-
-    wraps: ClassVar[str]
-
-    def build(self, seed: int) -> Any:
-        wrapped, names = _class_and_parameters(self.wraps)
-        # Class weights have become sample weights by now.
-        params = self.get_params(deep=False) | {"random_state": seed, "class_weight": None} | self.overrides()
-        return wrapped(**{name: value for name, value in params.items() if name in names})
-
-    def fit_estimator(self, estimator: Any, features: Matrix, y: Array, weights: Array | None) -> None:
-        """As a task, so that BLAS and OpenMP start no threads of their own, which spin when the cores are busy."""
-        fit = super().fit_estimator
-        parallel_map(lambda _: fit(estimator, features, y, weights), [None])
-
-    def scores(self, features: Matrix) -> Array:
-        score, tasks = super().scores, spans(features.shape[0], ROWS_PER_TASK)
-        return np.concatenate(parallel_map(lambda rows: score(features[rows]), tasks))
-
-    def overrides(self) -> dict[str, Any]:
-        return {}
-
+class Probabilistic(Learner):
     @property
-    def n_iter_(self) -> Any:
-        return self.estimator_.n_iter_
+    def gives_probabilities(self) -> bool:
+        return True
 
 
 @component()
-class ClassWeighted(Wrapped):
+class ClassWeighted(Probabilistic):
     class_weight: Any = param(None, constraints.class_weights, "A weight by label, or balanced.")
 
-    def learn(self, data: Dataset, rng: Rng) -> None:
-        super().learn(data.with_class_weight(self.class_weight), rng)
+    def weights_of(self, data: Dataset) -> Array:
+        weights = data.with_class_weight(self.class_weight).row_weights
+        if not weights.any():
+            raise ImbcoreError(f"{self} needs a row of positive weight, but its rows or their classes all weigh zero.")
+        return weights
 
 
-@functools.cache
-def _class_and_parameters(path: str) -> tuple[Any, frozenset[str]]:
-    wrapped = pkgutil.resolve_name(path)
-    return wrapped, frozenset(wrapped().get_params())
+def n_logits(n_classes: int) -> int:
+    """Two classes have one logit, of code 1 over code 0."""
+    return 1 if n_classes == 2 else n_classes
+
+
+def probabilities_of(logits: Array) -> Array:
+    """From a line per logit to a line per class. Lines are long, which suits numpy's vector loops."""
+    if len(logits) == 1:
+        logits = np.concatenate([np.zeros_like(logits), logits])
+    odds: Array = np.exp(logits - logits.max(axis=0))
+    odds /= odds.sum(axis=0)
+    return odds
+
+
+def in_single_precision(values: Matrix, learner: Learner) -> Matrix:
+    layout = {} if sparse.issparse(values) else {"order": "C"}
+    try:
+        with np.errstate(over="raise"):
+            return values.astype(np.float32, copy=False, **layout)
+    except FloatingPointError:
+        raise ImbcoreError(f"{learner} cannot take values beyond 3e38. Rescale the columns.") from None

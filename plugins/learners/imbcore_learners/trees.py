@@ -1,130 +1,134 @@
-from collections.abc import Mapping, Sequence
+"""The decision tree, and the two forests of it."""
+
+import math
+import numbers
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from sklearn import config_context
-from sklearn.base import clone
 
-from imbcore import Array, Component, ImbcoreError, Matrix, component, parallel_map, param, spans, unlike_repeated_rows
+import imbcore
+from imbcore import Array, Dataset, Matrix, Rng, component, param
 from imbcore.constraints import flag, none, one_of, real, whole
-from imbcore_learners.base import ROWS_PER_TASK, ClassWeighted
+from imbcore_learners.base import ClassWeighted, in_single_precision
+from imbcore_learners.grove import Grove
 
 COLUMN_SHARES = none | one_of("sqrt", "log2") | whole() | real(above=0, at_most=1)
-TREES_PER_TASK = 25
+NO_ENTRIES = np.empty(0, np.int32)
 
 
-@component()
-class TreeParameters(Component):
-    """What every tree here has: the limits on its growth, and values in single precision."""
+@component("tree")
+class Tree(ClassWeighted):
+    """A decision tree. The values of `trees_` are each class code's share of a node."""
+
+    citation: ClassVar[str] = (
+        "L. Breiman, J. Friedman, R. Olshen, C. Stone, Classification and Regression Trees, Wadsworth, 1984."
+    )
+    accepts_sparse: ClassVar[bool] = True
+    stored_types: ClassVar[Sequence[str]] = ("imbcore_learners.grove.Grove",)
+    cuts_at_random: ClassVar[bool] = False
 
     criterion: str = param("gini", one_of("gini", "entropy", "log_loss"), "What a split minimises.")
     max_depth: int | None = param(None, none | whole(), "The greatest depth.")
+    max_leaf_nodes: int | None = param(None, none | whole(2), "The most leaves. The best splits are made first.")
     min_samples_split: int = param(2, whole(2), "The fewest rows that are split further.")
     min_samples_leaf: int = param(1, whole(), "The fewest rows in a leaf.")
     min_weight_fraction_leaf: float = param(0.0, real(at_least=0, at_most=0.5), "The least share of weight in a leaf.")
     max_features: Any = param(None, COLUMN_SHARES, "The columns tried at each split.")
 
     @property
-    def ignores_row_counts(self) -> bool:
+    def prefers_weights_to_copies(self) -> bool:
         return self.min_samples_leaf == 1 and self.min_samples_split == 2
 
-    def narrowed(self, values: Matrix) -> Matrix:
-        layout = {} if sparse.issparse(values) else {"order": "C"}
-        try:
-            with np.errstate(over="raise"):
-                return values.astype(np.float32, copy=False, **layout)
-        except FloatingPointError:
-            raise ImbcoreError(f"{self} cannot take values beyond 3e38. Rescale the columns.") from None
+    def learn(self, data: Dataset, rng: Rng) -> None:
+        self.trees_, self.feature_importances_ = self.grower(data)(self.weights_of(data), rng)
 
+    def grower(self, data: Dataset) -> Callable[[Array, Rng], tuple[Grove, Array]]:
+        """From rows' weights to a tree of this data, and each column's share of the impurity that it removes."""
+        from imbcore_learners import tree_kernels
 
-@component()
-class WrappedTrees(TreeParameters, ClassWeighted):
-    stored_types: ClassVar[Sequence[str]] = ("sklearn.tree._tree.Tree",)
+        bits, y, width = self._bits(data.features), data.y.astype(np.intp), data.features.shape[1]
 
-    max_leaf_nodes: int | None = param(None, none | whole(2), "The most leaves.")
+        def grow(weights: Array, rng: Rng) -> tuple[Grove, Array]:
+            # Scaled so that their squares stay in range: by a power of two, which keeps sums of whole weights exact.
+            weights, rows = np.ldexp(weights, -math.frexp(weights.max())[1]), np.flatnonzero(weights)
+            depth = int(min(self.max_depth or len(rows), len(rows)))
+            n_leaves = int(min(self.max_leaf_nodes or len(rows), len(rows), 1 << min(depth, 40)))
+            nodes, shares = np.zeros((2 * n_leaves, 6), np.int32), np.zeros((2 * n_leaves, len(data.classes)))
+            limits = depth, int(self.min_samples_split), self._columns_tried(width), self.max_leaf_nodes is not None
+            least_weight = float(self.min_weight_fraction_leaf * weights.sum())
+            rule = self.criterion != "gini", int(self.min_samples_leaf), least_weight, self.cuts_at_random
+            seed, thresholds, removed = int(rng.integers(2**62)), np.zeros(2 * n_leaves), np.zeros(width)
+            count = tree_kernels.grow(*bits, rows, y, weights, limits, rule, seed, nodes, thresholds, shares, removed)
+            parts = nodes[:count, 0], nodes[:count, 1], thresholds[:count], shares[:count]
+            return Grove(*(part.copy() for part in parts)), removed / (removed.sum() or 1.0)
+
+        return grow
+
+    def _columns_tried(self, width: int) -> int:
+        wanted = self.max_features or width
+        if isinstance(wanted, str):
+            wanted = math.sqrt(width) if wanted == "sqrt" else math.log2(width)
+        elif not isinstance(wanted, numbers.Integral):
+            wanted *= width
+        return min(max(1, int(wanted)), width)
+
+    def _bits(self, features: Matrix) -> tuple[Array, Array, Array, Array]:
+        """The bits of the values in single precision: by column if dense, and otherwise as a CSR matrix."""
+        if not sparse.issparse(features):
+            return in_single_precision(features.T, self).view(np.int32), NO_ENTRIES, NO_ENTRIES, NO_ENTRIES
+        narrow = sparse.csr_array(features, copy=True)
+        narrow.sum_duplicates()
+        narrow.data = in_single_precision(narrow.data, self)
+        narrow.eliminate_zeros()
+        indices, starts = sparse.safely_cast_index_arrays(narrow)
+        return NO_ENTRIES.reshape(0, 0), narrow.data.view(np.int32), indices, starts
 
     def usable(self, features: Matrix) -> Matrix:
-        return self.narrowed(features)
-
-
-@component("tree")
-class Tree(WrappedTrees):
-    """A decision tree."""
-
-    wraps: ClassVar[str] = "sklearn.tree.DecisionTreeClassifier"
-
-    @property
-    def prefers_weights_to_copies(self) -> bool:
-        return self.ignores_row_counts
-
-    def fit_estimator(self, estimator: Any, features: Matrix, y: Array, weights: Array | None) -> None:
-        """Parameters and dense features are checked by now, and an ensemble would pay for it again in every tree."""
-        with config_context(skip_parameter_validation=True):
-            self.estimator_ = estimator.fit(self.usable(features), y, weights, check_input=sparse.issparse(features))
+        with np.errstate(over="ignore"):  # Infinity lies beyond every threshold, as the value did.
+            return features.astype(np.float32, copy=False)
 
     def scores(self, features: Matrix) -> Array:
-        if sparse.issparse(features) or len(features) > ROWS_PER_TASK:
-            return super().scores(features)
-        shares: Array = self.estimator_.predict_proba(self.usable(features), check_input=False)
-        return shares
+        return self.trees_.sums(self.usable(features), len(self.classes_)) / len(self.trees_.starts)
 
 
 @component("forest")
-class Forest(WrappedTrees):
+class Forest(Tree):
     """A random forest."""
 
-    wraps: ClassVar[str] = "sklearn.ensemble.RandomForestClassifier"
+    citation: ClassVar[str] = "L. Breiman, Random Forests, Machine Learning, 2001."
     check_params: ClassVar[Mapping[str, Any]] = {"n_estimators": 8}
-    exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows("The bootstrap draws rows, not weight.")
+    exemptions: ClassVar[Mapping[str, str]] = imbcore.unlike_repeated_rows("The bootstrap draws rows, not weight.")
 
     n_estimators: int = param(100, whole(), "The number of trees.")
     max_features: Any = param("sqrt", COLUMN_SHARES, "The columns tried at each split.")
     bootstrap: bool = param(True, flag, "Whether each tree learns from a bootstrap sample.")
 
-    def fit_estimator(self, estimator: Any, features: Matrix, y: Array, weights: Array | None) -> None:
-        """Grown as several small forests, so that the trees share imbcore's cores with the folds."""
-        batches = spans(self.n_estimators, TREES_PER_TASK)
-        seeds = np.random.default_rng(estimator.random_state).integers(2**31, size=len(batches))
-        features = self.usable(features)
+    @property
+    def prefers_weights_to_copies(self) -> bool:
+        return super().prefers_weights_to_copies and not self.bootstrap
 
-        def grow(index: int) -> Any:
-            size = batches[index].stop - batches[index].start
-            forest = clone(estimator).set_params(n_estimators=size, random_state=int(seeds[index]))
-            return forest.fit(features, y, sample_weight=weights)
+    def learn(self, data: Dataset, rng: Rng) -> None:
+        grow, weights = self.grower(data), self.weights_of(data)
+        rows = np.flatnonzero(weights)
 
-        forests = parallel_map(grow, range(len(batches)))
-        self.estimator_ = forests[0].set_params(n_estimators=self.n_estimators)
-        self.estimator_.estimators_ = [tree for forest in forests for tree in forest.estimators_]
+        def member(stream: Rng) -> tuple[Grove, Array]:
+            if not self.bootstrap:
+                return grow(weights, stream)
+            copies = np.bincount(rows[stream.integers(len(rows), size=len(rows))], minlength=len(weights))
+            return grow(weights * copies, stream)
+
+        trees, importances = zip(*imbcore.parallel_map(member, rng.spawn(self.n_estimators)), strict=True)
+        self.trees_, removed = Grove.joined(trees), np.sum(importances, axis=0)
+        self.feature_importances_ = removed / (removed.sum() or 1.0)
 
 
 @component("extra-trees")
 class ExtraTrees(Forest):
-    """Extremely randomised trees."""
+    """Extremely randomised trees: each column that is tried gets one cut, drawn evenly from its range in the node."""
 
-    wraps: ClassVar[str] = "sklearn.ensemble.ExtraTreesClassifier"
+    citation: ClassVar[str] = "P. Geurts, D. Ernst, L. Wehenkel, Extremely Randomized Trees, Machine Learning, 2006."
+    cuts_at_random: ClassVar[bool] = True
 
     bootstrap: bool = param(False, flag, "Whether each tree learns from a bootstrap sample.")
-
-
-@component("boosting")
-class Boosting(ClassWeighted):
-    """Histogram gradient boosting."""
-
-    wraps: ClassVar[str] = "sklearn.ensemble.HistGradientBoostingClassifier"
-    stored_types: ClassVar[Sequence[str]] = ("sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",)
-    accepts_sparse: ClassVar[bool] = False
-    check_params: ClassVar[Mapping[str, Any]] = {"max_iter": 10, "min_samples_leaf": 5}
-    exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows("A leaf's least size counts rows.")
-
-    learning_rate: float = param(0.1, real(above=0), "How much of each tree is added.")
-    max_iter: int = param(100, whole(), "The number of rounds.")
-    max_depth: int | None = param(None, none | whole(), "The greatest depth of a tree.")
-    max_leaf_nodes: int | None = param(31, none | whole(2), "The most leaves in a tree.")
-    min_samples_leaf: int = param(20, whole(), "The fewest rows in a leaf.")
-    l2_regularization: float = param(0.0, real(at_least=0), "The penalty on leaf values.")
-    max_features: float = param(1.0, real(above=0, at_most=1), "The share of columns tried at each split.")
-
-    def overrides(self) -> dict[str, Any]:
-        # Early stopping would validate on resampled rows, which are near copies of the training rows.
-        return {"early_stopping": False, "max_features": float(self.max_features)}

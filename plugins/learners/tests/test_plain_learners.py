@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from sklearn.base import clone
-from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier, RandomForestClassifier
+from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -24,8 +23,7 @@ COSTS = {"a": 5.0, "b": 2.0}
         ("logistic", LogisticRegression, {"tol": 1e-10, "class_weight": "balanced", "fit_intercept": False}),
         ("tree", DecisionTreeClassifier, {"max_depth": 3, "min_samples_leaf": 12, "class_weight": COSTS}),
         ("tree", DecisionTreeClassifier, {"max_leaf_nodes": 4, "criterion": "entropy"}),
-        ("naive-bayes", GaussianNB, {"var_smoothing": 0.1}),
-        ("boosting", HistGradientBoostingClassifier, {"max_iter": 3, "max_depth": 2, "learning_rate": 0.3}),
+        ("naive-bayes", GaussianNB, {}),
         ("knn", KNeighborsClassifier, {"n_neighbors": 7}),
         ("knn", KNeighborsClassifier, {"weights": "distance"}),
     ],
@@ -42,33 +40,30 @@ def test_mlp_is_scikit_learns_under_the_same_seed():
     params = {"hidden_layer_sizes": (5, 3), "activation": "tanh", "max_iter": 5, "alpha": 0.1}
     y = X[:, 0] > 1
     ours = imbcore.learner("mlp", **params).fit(X, y, WEIGHTS)
-    theirs = MLPClassifier(**params, random_state=ours.estimator_.random_state).fit(X, y, WEIGHTS)
+    theirs = MLPClassifier(**params, random_state=ours.estimator_.random_state).fit(X.astype(np.float32), y, WEIGHTS)
     np.testing.assert_allclose(ours.predict_proba(UNSEEN), theirs.predict_proba(UNSEEN))
 
 
-@pytest.mark.parametrize(
-    ("name", "wrapped"), [("forest", RandomForestClassifier), ("extra-trees", ExtraTreesClassifier)]
-)
-def test_forests_grown_in_batches_are_whole_forests(name, wrapped):
-    params = {"n_estimators": 60, "max_depth": 3, "random_state": 0}
-    ours, theirs = imbcore.learner(name, **params).fit(X, Y), wrapped(**params).fit(X, Y)
-    assert ours.estimator_.get_params() | {"random_state": 0} == theirs.get_params()
-    assert len({tree.random_state for tree in ours.estimator_.estimators_}) == 60
-    assert np.abs(ours.predict_proba(UNSEEN) - theirs.predict_proba(UNSEEN)).mean() < 0.03
-    with imbcore.jobs(1):
-        np.testing.assert_array_equal(clone(ours).fit(X, Y).predict_proba(UNSEEN), ours.predict_proba(UNSEEN))
+@pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
+@pytest.mark.parametrize("y", [Y, Y == "b", Y == "a", Y != "a"])
+def test_logistic_has_scikit_learns_coefficients_in_any_number_of_blocks(y, layout, monkeypatch):
+    monkeypatch.setattr("imbcore_learners.logistic.CELLS_PER_TASK", 300)
+    ours, theirs = (
+        it.fit(layout(X), y) for it in (imbcore.learner("logistic:tol=1e-10"), LogisticRegression(tol=1e-10))
+    )
+    np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-6)
+    np.testing.assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-6)
 
 
-def test_boosting_never_validates_on_its_own_rows():
-    many = np.random.default_rng(0).normal(size=(10_001, 1))
-    assert not imbcore.learner("boosting", max_iter=1).fit(many, many[:, 0] > 0).estimator_.do_early_stopping_
+def test_logistic_says_when_it_stops_short():
+    with pytest.warns(imbcore.Notice, match="max_iter"):
+        imbcore.learner("logistic", max_iter=1).fit(X, Y)
 
 
-@pytest.mark.parametrize("name", ["tree", "cart"])
 @pytest.mark.parametrize("min_samples_leaf", [1, 25])
-def test_copies_of_rows_give_the_tree_that_they_would_if_written_out(name, min_samples_leaf):
+def test_copies_of_rows_give_the_tree_that_they_would_if_written_out(min_samples_leaf):
     rows = np.sort(np.random.default_rng(0).integers(240, size=400))
-    learner = imbcore.learner(name, max_depth=2, min_samples_leaf=min_samples_leaf)
+    learner = imbcore.learner("tree", max_depth=2, min_samples_leaf=min_samples_leaf)
     data = imbcore.Dataset(X, Y, WEIGHTS)
     ours = imbcore.train(learner, data.take(np.arange(240)).take(rows), np.random.default_rng(0))
     theirs = DecisionTreeClassifier(max_depth=2, min_samples_leaf=min_samples_leaf)

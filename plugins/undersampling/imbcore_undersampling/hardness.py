@@ -60,7 +60,7 @@ def _out_of_fold(data: Dataset, model: Any, n_folds: int, rng: Rng) -> Array:
 
 def _out_of_bag(data: Dataset, rng: Rng) -> Array:
     """Each tree judges the rows that its bootstrap sample left out, so one forest does the work of one per fold."""
-    features, tree = data.features, imbcore.learner("cart", max_features="sqrt")
+    features, tree = data.features, imbcore.learner("tree", max_features="sqrt")
     groups = np.arange(len(data)) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
     n_groups = int(groups.max()) + 1
 

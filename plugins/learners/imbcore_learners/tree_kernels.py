@@ -1,4 +1,4 @@
-"""Growing and descending a tree.
+"""Growing a tree.
 
 A single-precision value travels as a *key*, an integer in the same order, and an *item* is a key with a row number in
 its lower half. Zeros are never made items: they are what is left of a node, so one-hot and sparse columns sort quickly.
@@ -7,9 +7,12 @@ its lower half. Zeros are never made items: they are what is left of a node, so 
 import numpy as np
 
 from imbcore import Array, kernel
+from imbcore_learners.shared_kernels import draw_column, fraction, next_state, partition
 
-Rule = tuple[bool, int, float]
-"""Whether a cut minimises entropy and not Gini impurity, and the fewest rows and least weight on either side."""
+Rule = tuple[bool, int, float, bool]
+"""Whether a cut minimises entropy and not Gini; the fewest rows and least weight on a side; whether it is random."""
+CHILD, COLUMN, START, MIDDLE, STOP, DEPTH = range(6)
+"""A node's fields. Its span of rows is parted at MIDDLE, if it has a split."""
 ROW = 0xFFFFFFFF
 MAGNITUDE = 0x7FFFFFFF
 SHORT_RUN = 40
@@ -21,9 +24,9 @@ def _item(bits: int, row: int) -> int:
     return (bits ^ ((bits >> 31) & MAGNITUDE)) << 32 | row
 
 
-def values_of(keys: Array) -> Array:
-    values: Array = (keys ^ ((keys >> 31) & MAGNITUDE)).view(np.float32).astype(np.float64)
-    return values
+@kernel(inline="always")
+def _value(key: int) -> float:
+    return float(np.int32(key ^ ((key >> 31) & MAGNITUDE)).view(np.float32))
 
 
 @kernel()
@@ -96,7 +99,7 @@ def _sorted(items: Array, spare: Array, tallies: Array) -> Array:
 @kernel(inline="always")
 def _purity(left: Array, totals: Array, rule: Rule) -> float:
     """Minus the children's weighted impurity, up to a constant of the node."""
-    entropy, _, min_weight = rule
+    entropy, min_weight = rule[0], rule[2]
     left_weight = right_weight = left_sum = right_sum = 0.0
     for code in range(len(totals)):
         here, there = left[code], max(totals[code] - left[code], 0.0)
@@ -145,6 +148,29 @@ def _best_cut(
 
 
 @kernel()
+def _random_cut(
+    items: Array, n_rows: int, y: Array, weights: Array, totals: Array, sums: Array, rule: Rule, share: float
+) -> tuple[float, int, int]:
+    """Like `_best_cut`, for unsorted items and the one cut that lies a `share` of the way through their range."""
+    low = high = 0 if len(items) < n_rows else items[0] >> 32
+    for item in items:
+        low, high = min(low, item >> 32), max(high, item >> 32)
+    if _value(low) == _value(high):
+        return -np.inf, 0, 0
+    value = np.float32(_value(low) + share * (_value(high) - _value(low))) + np.float32(0)  # Never minus zero.
+    cut = _item(int(np.float32(value).view(np.int32)), 0) >> 32 if value < _value(high) else low
+    far, n_far = sums[0], 0  # The side that the zeros are not on. Purity does not tell left from right.
+    for code in range(len(totals)):
+        far[code] = 0.0
+    for item in items:
+        is_far = ((item >> 32) <= cut) != (cut >= 0)
+        far[np.uint64(y[item & ROW])] += weights[item & ROW] * is_far
+        n_far += is_far
+    purity = _purity(far, totals, rule) if rule[1] <= n_far <= n_rows - rule[1] else -np.inf
+    return purity, cut, cut
+
+
+@kernel()
 def grow(
     by_column: Array,
     bits: Array,
@@ -153,89 +179,108 @@ def grow(
     rows: Array,
     y: Array,
     weights: Array,
-    limits: tuple[int, int, int, int],
+    limits: tuple[int, int, int, bool],
     rule: Rule,
-    seed: int,
+    state: int,
     nodes: Array,
+    thresholds: Array,
     totals: Array,
+    removed: Array,
 ) -> int:
-    """Fill `nodes` and each node's class `totals`, which start as zeros. Returns the number of nodes.
+    """Fill as many `nodes` as there is room for, their `thresholds` and class shares, and return their number.
 
     The values' bits are `by_column` if that has rows, and otherwise the CSR matrix of `bits`, `indices` and `starts`.
-    A node is its first child (0 for a leaf), its column, the keys around its cut, its span of `rows`, and its depth.
+    `removed` gets the impurity that each column's splits remove. All four arrays start as zeros.
     """
-    width, max_depth, min_split, max_features = limits
-    is_dense = len(by_column) > 0
+    max_depth, min_split, max_features, is_best_first = limits
+    width, is_dense = len(removed), len(by_column) > 0
     items, spare = np.empty(len(rows) + len(bits), np.int64), np.empty(len(rows), np.int64)
     columns, begins, ends = np.empty(width, np.int64), np.empty(width, np.int64), np.empty(width, np.int64)
-    tallies, goes_left = np.empty(256, np.int64), np.empty(len(y), np.int64)
-    sums = np.empty((2, totals.shape[1]), np.float64)
+    tallies, sides = np.empty(256, np.int64), np.empty(len(y), np.uint8)
+    sums, gains = np.empty((2, totals.shape[1]), np.float64), np.empty(len(nodes), np.float64)
     for column in range(width):
         columns[column], ends[column] = column, 0
-    nodes[0, 5], n_nodes, node = len(rows), 1, -1
-    while node + 1 < n_nodes:
-        node += 1
-        start, stop, depth = nodes[node, 4], nodes[node, 5], nodes[node, 6]
-        inside, n_classes = rows[start:stop], 0
+    nodes[0, STOP], n_nodes, node, parent = len(rows), 1, 0, 0
+    while node < n_nodes:
+        inside, n_classes = rows[nodes[node, START] : nodes[node, STOP]], 0
         for row in inside:
             n_classes += totals[node, y[row]] == 0
             totals[node, y[row]] += weights[row]
-        if n_classes < 2 or depth == max_depth or len(inside) < min_split:
-            continue
 
-        n_columns = width if is_dense else _sparse_items(bits, indices, starts, inside, items, columns, begins, ends)
-        best, best_column, below, above = -np.inf, -1, 0, 0
+        n_columns, best, best_column, below, above = 0, -np.inf, -1, 0, 0
+        if n_classes > 1 and nodes[node, DEPTH] < max_depth and len(inside) >= min_split:
+            n_columns = (
+                width if is_dense else _sparse_items(bits, indices, starts, inside, items, columns, begins, ends)
+            )
         for tried in range(n_columns):
             if best_column >= 0 and tried * width >= max_features * n_columns:
                 break
-            seed = seed * 6364136223846793005 + 1442695040888963407
-            pick = tried + (((seed >> 33) & MAGNITUDE) * (n_columns - tried) >> 31)
-            column = columns[pick]
-            columns[pick], columns[tried] = columns[tried], column
+            state = next_state(state)
+            column = draw_column(columns, tried, n_columns, state)
             if is_dense:
                 begins[column], ends[column] = 0, _dense_items(by_column[column], inside, items)
-            if ends[column] > begins[column]:
-                ordered = _sorted(items[begins[column] : ends[column]], spare, tallies)
-                purity, low, high = _best_cut(ordered, len(inside), y, weights, totals[node], sums, rule)
-                if purity > best:
-                    best, best_column, below, above = purity, column, low, high
+            own = items[begins[column] : ends[column]]
+            if len(own):
+                if rule[3]:
+                    state = next_state(state)
+                    cut = _random_cut(own, len(inside), y, weights, totals[node], sums, rule, fraction(state))
+                else:
+                    cut = _best_cut(_sorted(own, spare, tallies), len(inside), y, weights, totals[node], sums, rule)
+                if cut[0] > best:
+                    best_column = column
+                    best, below, above = cut
 
+        gains[node] = -1.0
         if best_column >= 0:
+            gains[node] = max(best - _purity(totals[node], totals[node], (rule[0], 0, 0.0, False)), 0.0)
             if is_dense:
                 _dense_items(by_column[best_column], inside, items)
             for row in inside:
-                goes_left[row] = below >= 0
+                sides[row] = below < 0
             for item in items[begins[best_column] : ends[best_column]]:
-                goes_left[item & ROW] = (item >> 32) <= below
-            middle = start + _partition(inside, goes_left, spare)
-            nodes[node, 0], nodes[node, 1], nodes[node, 2], nodes[node, 3] = n_nodes, best_column, below, above
-            nodes[n_nodes, 4], nodes[n_nodes, 5], nodes[n_nodes, 6] = start, middle, depth + 1
-            nodes[n_nodes + 1, 4], nodes[n_nodes + 1, 5], nodes[n_nodes + 1, 6] = middle, stop, depth + 1
-            n_nodes += 2
+                sides[item & ROW] = (item >> 32) > below
+            nodes[node, MIDDLE] = nodes[node, START] + partition(inside, sides, 0, spare)
+            nodes[node, COLUMN], thresholds[node] = best_column, (_value(below) + _value(above)) / 2
         if not is_dense:
             for column in columns[:n_columns]:
                 ends[column] = 0
+        _make_shares(totals[node])
+
+        node += 1
+        if node == n_nodes and n_nodes + 2 <= len(nodes):
+            parent = _next_parent(gains[:n_nodes], parent, is_best_first)
+            if gains[parent] >= 0:
+                removed[nodes[parent, COLUMN]] += gains[parent]
+                gains[parent] = -1.0
+                _branch(nodes, parent, n_nodes)
+                n_nodes += 2
     return n_nodes
 
 
 @kernel()
-def _partition(rows: Array, goes_left: Array, spare: Array) -> int:
-    """Move the rows that go left to the front, keeping the order on both sides. Returns their number."""
-    n_left = n_right = 0
-    for row in rows:
-        rows[n_left] = spare[n_right] = row
-        n_left += goes_left[row]
-        n_right += 1 - goes_left[row]
-    for place in range(n_right):
-        rows[n_left + place] = spare[place]
-    return n_left
+def _make_shares(totals: Array) -> None:
+    whole = 0.0
+    for total in totals:
+        whole += total
+    for code in range(len(totals)):
+        totals[code] /= whole
 
 
 @kernel()
-def descend(features: Array, children: Array, columns: Array, thresholds: Array, leaves: Array) -> None:
-    for row in range(len(features)):
-        node = np.uint64(0)
-        while children[node]:
-            goes_right = np.float32(features[row, np.uint64(columns[node])]) > thresholds[node]
-            node = np.uint64(children[node] + goes_right)
-        leaves[row] = node
+def _next_parent(gains: Array, last: int, is_best_first: bool) -> int:
+    """Of the leaves that have a split, the one that gains most, or else simply the next."""
+    chosen = last
+    for node in range(0 if is_best_first else last, len(gains)):
+        if gains[node] > gains[chosen]:
+            chosen = node
+        if gains[chosen] >= 0 and not is_best_first:
+            break
+    return chosen
+
+
+@kernel()
+def _branch(nodes: Array, parent: int, child: int) -> None:
+    nodes[parent, CHILD] = child
+    nodes[child, START], nodes[child, STOP] = nodes[parent, START], nodes[parent, MIDDLE]
+    nodes[child + 1, START], nodes[child + 1, STOP] = nodes[parent, MIDDLE], nodes[parent, STOP]
+    nodes[child, DEPTH] = nodes[child + 1, DEPTH] = nodes[parent, DEPTH] + 1

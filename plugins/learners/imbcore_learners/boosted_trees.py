@@ -1,0 +1,66 @@
+"""The trees of one fit of `boosting`, which share its bins and its working memory."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from imbcore import Array, Rng, aligned, parallel_map, require_memory, spans
+from imbcore_learners import boosting_kernels as kernels
+from imbcore_learners.bins import Binned, binned
+from imbcore_learners.grove import Grove
+
+
+class Grower:
+    def __init__(self, settings: Any, features: Array, weights: Array, rng: Rng) -> None:
+        n_rows, width = features.shape
+        depth = int(min(settings.max_depth or n_rows, n_rows))
+        n_leaves = min(settings.max_leaf_nodes or n_rows, n_rows // settings.min_samples_leaf, 1 << min(depth, 40))
+        self.weights, self.table = np.array(weights), binned(features, rng)
+        self.limits = kernels.Limits(
+            max_depth=depth,
+            min_leaf=int(settings.min_samples_leaf),
+            n_tried=math.ceil(settings.max_features * width),
+            penalty=float(settings.l2_regularization),
+            learning_rate=float(settings.learning_rate),
+        )
+        self.growth = _working_memory(self.table, max(2, int(n_leaves)), rng)
+
+    def tree(self, logits: Array, probabilities: Array, is_own: Array) -> Grove:
+        """A Newton step on one class's log loss, which is added to its `logits`."""
+        table, growth, limits = self.table, self.growth, self.limits
+        kernels.plant(growth, limits, probabilities, is_own, self.weights)
+        size, n_bands = 0, len(table.starts)
+        while size := kernels.grow(table, growth, limits, size > 0):
+            # Tasks grow in both number and size, so that their overhead stays slight when no core is idle.
+            tasks = spans(n_bands, -(-n_bands // 2 ** ((size.bit_length() + 1) // 2)))
+            parallel_map(lambda bands: kernels.survey(table, growth, limits, bands.start, bands.stop), tasks)
+        nodes = growth.nodes[: growth.n_nodes[0]]
+        thresholds, steps = np.empty(len(nodes)), np.empty((len(nodes), 1))
+        kernels.harvest(table, growth, limits, logits, thresholds, steps)
+        return Grove(nodes[:, kernels.CHILD].copy(), nodes[:, kernels.COLUMN].copy(), thresholds, steps)
+
+
+def _working_memory(table: Binned, n_leaves: int, rng: Rng) -> kernels.Growth:
+    (width, n_rows), n_bins = table.levels.shape, int(table.firsts[-1])
+    what = f"Histograms of {width:,} columns for {n_leaves:,} leaves"
+    require_memory(32 * n_bins * n_leaves, what, "Lower max_leaf_nodes, or use fewer columns.")
+    band_bins = int(np.diff(table.firsts[table.bands]).max())
+    terms, sums = aligned((n_rows, 4), np.float64), aligned((len(table.starts), band_bins, 4), np.float64)
+    terms[:], sums[:] = (0, 0, 1, 0), 0
+    return kernels.Growth(
+        terms=terms,
+        rows=np.empty(n_rows, np.uint32),
+        spare=np.empty(n_rows, np.uint32),
+        nodes=np.empty((2 * n_leaves, len(kernels.NODE_FIELDS)), np.int32),
+        totals=np.empty((2 * n_leaves, 4)),
+        cuts=np.empty((2 * n_leaves, 5)),
+        histograms=aligned((n_leaves, n_bins, 4), np.float64),
+        lengths=np.empty((n_leaves, width), np.intp),
+        sums=sums,
+        offers=aligned((len(table.starts), 2, 8), np.float64),
+        is_tried=np.ones((2, width), bool),
+        columns=np.arange(width),
+        random_state=rng.integers(2**62, size=1),
+        n_nodes=np.zeros(1, np.intp),
+    )
