@@ -35,6 +35,7 @@ from .components.parameters import param as param
 from .components.parameters import part as part
 from .components.sampler import Counts as Counts
 from .components.sampler import Sampler as Sampler
+from .components.sampler import TakesJobs as TakesJobs
 from .components.scheme import LearnerPreset as LearnerPreset
 from .components.scheme import Scheme as Scheme
 from .components.scheme import Training as Training
@@ -104,6 +105,7 @@ from .pipeline.results import Score as Score
 from .pipeline.results import TextTable as TextTable
 from .pipeline.splits import Split as Split
 from .pipeline.splits import inner_folds as inner_folds
+from .pipeline.splits import split_real_rows as split_real_rows
 from .registry import kind_of as kind_of
 from .registry import names as names
 from .registry import register as register

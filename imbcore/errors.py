@@ -1,8 +1,12 @@
 """How imbcore tells its users that something is wrong, or worth knowing."""
 
+import contextlib
 import difflib
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextvars import ContextVar
+
+_told: ContextVar[set[str] | None] = ContextVar("told", default=None)
 
 
 class ImbcoreError(ValueError):
@@ -15,7 +19,22 @@ class Notice(UserWarning):
 
 def notice(message: str) -> None:
     """Issue a `Notice`. The CLI prints each distinct one once, on standard error."""
+    if (told := _told.get()) is not None:
+        if message in told:
+            return
+        told.add(message)
     warnings.warn(message, Notice, stacklevel=2)
+
+
+@contextlib.contextmanager
+def notices_once() -> Iterator[None]:
+    """Every fold and member meets the same data, and would say the same of it."""
+    told = _told.get()
+    token = _told.set(set() if told is None else told)
+    try:
+        yield
+    finally:
+        _told.reset(token)
 
 
 def suggestion(word: object, valid: Iterable[object]) -> str:

@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from click.shell_completion import BashComplete
 
 import imbcore
+from imbcore.cli import main
 
 QUICK = ("--learner", "logistic", "--cv", 3)
 
@@ -206,3 +208,19 @@ def test_a_repeated_identifier_is_no_feature_and_suggests_groups(cli, churn):
     result = cli("pipeline", "data.csv", *QUICK)
     assert "4 features" in result.stdout
     assert "--group" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "typed", "offered"),
+    [
+        ("pipeline --sampler", "sd", ["plain:sds"]),
+        ("resample a.csv --selector", "bord", ["plain:borderline"]),
+        ("compare --method", "smote+svm-v", ["plain:smote+svm-vote"]),
+        ("describe", "g-", ["plain:g-mean"]),
+        ("plugin check", "tome", ["plain:tomek"]),
+        *((words, "chu", ["file:chu"]) for words in ("pipeline", "inspect", "dea", "predict m", "pipeline --test")),
+    ],
+)
+def test_the_shell_completes_names_and_files(words, typed, offered):
+    completions = BashComplete(main, {}, "imbcore", "_IMBCORE_COMPLETE").get_completions(words.split(), typed)
+    assert [f"{item.type}:{item.value}" for item in completions] == offered

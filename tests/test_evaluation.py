@@ -178,3 +178,34 @@ def test_copies_are_found_in_discrete_and_in_over_sampled_tables():
             < 0.7
         )
     assert copy_groups(rng.normal(size=(500, 4)) * (np.arange(500) > 150)[:, None]) is None
+
+
+def test_a_tiny_third_class_counts_in_every_fold():
+    y = np.repeat([0, 1, 2], [60, 30, 2])
+    X = np.where(y == 1, 9.0, 0.0)[:, None] + np.random.default_rng(0).normal(size=(92, 2))
+    with pytest.warns(imbcore.Notice, match="Class 2 has only 2 rows, so there are 2 folds"):
+        result = imbcore.evaluate(imbcore.Pipeline(learner="knn"), X, y)
+    assert result["balanced-accuracy"].folds == pytest.approx([2 / 3] * 2)
+    with pytest.warns(imbcore.Notice, match="4 of 5 folds test no row of class 2"):
+        imbcore.evaluate(imbcore.Pipeline(learner="knn"), X[:-1], y[:-1])
+
+
+def test_the_folds_give_each_notice_once(churn):
+    with pytest.warns(imbcore.Notice) as caught:
+        imbcore.evaluate(imbcore.Pipeline(learner="logistic"), churn.drop("Churn"), churn["Churn"])
+    assert sum("CustomerID" in str(warning.message) for warning in caught) == 1
+
+
+@pytest.mark.parametrize(("given", "cause"), [([0.2, 0.7], "predicted labels, as"), (["0", "1"], "both be text")])
+def test_a_metric_of_decisions_names_what_is_wrong_with_other_predictions(given, cause):
+    with pytest.raises(imbcore.ImbcoreError, match=cause):
+        imbcore.metric("f1").compute([0, 1], given)
+
+
+def test_a_bag_of_resampled_rows_holds_nothing_made_from_the_rows_outside_it():
+    X, y = np.arange(40.0)[:, None], np.arange(40) >= 30
+    data = imbcore.sampler("smote", k_neighbors=1).resample(imbcore.Dataset(X, y), np.random.default_rng(0))
+    bag, outside = np.repeat(np.arange(35), 2), np.arange(35, 40)
+    [(train, test)] = imbcore.split_real_rows(data, lambda y, blocks: [(bag, outside)])
+    assert (train[:70].tolist(), test.tolist()) == (bag.tolist(), outside.tolist())
+    assert train[70:].tolist() == [row for row in range(40, 60) if data.cells[row, 0] <= 34]

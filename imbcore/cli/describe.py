@@ -3,17 +3,14 @@ import textwrap
 
 import click
 
+from imbcore.cli.options import completing
 from imbcore.registry import COMPONENT_KINDS, registry
 
 WIDTH = 100
 
 
-def _complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    return [name for kind in COMPONENT_KINDS for name in registry.names(kind) if name.startswith(typed)]
-
-
 @click.command()
-@click.argument("name", shell_complete=_complete)
+@click.argument("name", shell_complete=completing(*COMPONENT_KINDS))
 def describe(name: str) -> None:
     """Explain a component and its parameters."""
     from imbcore.components.parameters import parameters_of

@@ -13,6 +13,8 @@ from imbcore.files.formats import ReadOptions, Roles
 from imbcore.registry import registry
 
 Command = Callable[..., Any]
+INPUT = click.Path(readable=False)
+"""A shell completes it as a file. It may also be a source such as openml:61, so the reader checks it."""
 OUTPUT = click.Path(path_type=Path)
 
 
@@ -33,13 +35,20 @@ def gathered(argument: str, into: type, *options: Callable[[Command], Command]) 
     return decorate
 
 
-def spec_option(kind: str, *names: str, **settings: Any) -> Callable[[Command], Command]:
-    """An option whose value is a SPEC, for which a shell can complete the names."""
+def completing(*kinds: str) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    """Shell completion of the names of these kinds of component, also after the + of a method."""
 
     def complete(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-        return [name for name in registry.names(kind) if name.startswith(typed)]
+        done, plus, begun = typed.rpartition("+")
+        return [done + plus + name for kind in kinds for name in registry.names(kind) if name.startswith(begun)]
 
-    return click.option(*(names or [f"--{kind}"]), **{"metavar": "SPEC", "shell_complete": complete, **settings})
+    return complete
+
+
+def spec_option(kind: str, *names: str, **settings: Any) -> Callable[[Command], Command]:
+    """An option whose value is a SPEC."""
+    settings = {"metavar": "SPEC", "shell_complete": completing(kind), **settings}
+    return click.option(*(names or [f"--{kind}"]), **settings)
 
 
 def _separator(_context: click.Context, _parameter: click.Parameter, value: str | None) -> str | None:

@@ -28,7 +28,7 @@ class Request:
 
 
 @click.command(cls=options.ComposingCommand)
-@click.argument("data", required=False)
+@click.argument("data", type=options.INPUT, required=False)
 @options.stage_options
 @spec_option("learner", help="The classifier.  [default: auto]")
 @options.gathered(
@@ -37,7 +37,9 @@ class Request:
     spec_option("metric", multiple=True, help="A metric to report. Repeat it for more."),
     click.option("--cv", type=click.IntRange(2), metavar="N", help="The number of folds.  [default: 5]"),
     click.option("--repeats", type=click.IntRange(1), default=1, metavar="N", help="Repeat with other folds."),
-    click.option("--test", metavar="FILE", help="Train on DATA and test on this file, with no folds."),
+    click.option(
+        "--test", type=options.INPUT, metavar="FILE", help="Train on DATA and test on this file, with no folds."
+    ),
     click.option("--explain", is_flag=True, help="Show how much each column matters on held-out rows."),
     click.option("--predictions", type=OUTPUT, metavar="FILE", help="Write each row's held-out prediction."),
     click.option("--save", type=OUTPUT, metavar="MODEL", help="Also train on all of DATA, and save that model."),

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from imbcore.cli.options import completing
 from imbcore.cli.terminal import printable, show
 from imbcore.errors import ImbcoreError
 from imbcore.registry import API_VERSION, COMPONENT_KINDS, registry
@@ -58,11 +59,16 @@ def _check_name(name: str, package: str, folder: Path) -> None:
 
 
 @plugin.command()
-@click.argument("name")
+@click.argument("name", shell_complete=completing(*COMPONENT_KINDS))
 def check(name: str) -> None:
     """Run the conformance checks on a component: a NAME, or FILE.py::CLASS."""
     from imbcore import testing
 
+    if name.replace("-", "").isalnum() and not registry.kind_of(name):
+        raise ImbcoreError(
+            f"No installed plugin has an entry point named {name!r}. List it in the plugin's pyproject.toml and "
+            f"install the plugin again, or name the class by its file, as in mine.py::Mine."
+        )
     cases, n_failed = testing.cases(name), 0
     for case in cases:
         try:
@@ -71,6 +77,9 @@ def check(name: str) -> None:
             n_failed += 1
             click.secho(f"FAILED  {case.name}", fg="red")
             click.echo(textwrap.indent(printable(failure, keep_lines=True), " " * 8))
+            if case.is_basic:
+                show("Mend this first. The other checks were not run.")
+                raise click.exceptions.Exit(1) from failure
         else:
             show(f"ok      {case.name}")
     for exempt, reason in cases[0].component.exemptions.items():

@@ -11,7 +11,7 @@ from imbcore.files.formats import ReadOptions
 
 @click.command()
 @click.argument("model_file", metavar="MODEL", type=click.Path(path_type=Path))
-@click.argument("data")
+@click.argument("data", type=options.INPUT)
 @click.option("--output", "-o", type=options.OUTPUT, metavar="FILE", help="Where to write.  [default: standard output]")
 @click.option("--threshold", type=click.FloatRange(0, 1), metavar="P", help="Flag a probability of at least P instead.")
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Only the N likeliest positive rows, ranked.")

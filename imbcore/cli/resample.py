@@ -9,7 +9,7 @@ from imbcore.files.formats import ReadOptions, Roles
 
 
 @click.command(cls=options.ComposingCommand)
-@click.argument("data")
+@click.argument("data", type=options.INPUT)
 @options.stage_options
 @click.option("--output", "-o", type=options.OUTPUT, metavar="FILE", required=True, help="Where to write.")
 @click.option("--provenance", is_flag=True, help="Add columns that say which rows are new, and their parents.")

@@ -56,7 +56,8 @@ def _configured(found: Any, name: str, params: dict[str, Any]) -> Any:
         known = inspect.signature(found).parameters
         for key in direct:
             if key not in known:
-                raise ImbcoreError(f"{name} has no parameter {key!r}. {suggestion(key, known)}") from error
+                hint = suggestion("learner" if key == "estimator" and "learner" in known else key, known)
+                raise ImbcoreError(f"{name} has no parameter {key!r}. {hint}") from error
         raise ImbcoreError(f"Cannot make {name}: {error}.") from error
     nested = {key: value for key, value in params.items() if "__" in key}
     return made.set_params(**nested) if nested else made

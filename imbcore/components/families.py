@@ -70,6 +70,8 @@ class CountingSampler(Sampler):
             selection.check(len(data))
         if self.selector is not None and targets:
             own = selector(self.selector).select(data, targets, rng)
+            if not isinstance(own, Selection):
+                raise ImbcoreError(f"{self.selector} must return an imbcore.Selection, not {type(own).__name__}.")
             own.check(len(data))
             selection = own if selection is None else selection.within(own)
         return [
@@ -123,7 +125,8 @@ class OverSampler(CountingSampler):
         for pool in self.pools(data, counts, selection, rng):
             if data.counts[pool.code] == 1:
                 notice(f"Class {data.label(pool.code)!r} has one row, so {self} repeats it.")
-            plans.append(self.grow(data, pool, rng) if len(pool.rows) > 1 else Plan.copy(pool.rows[pool.seeds(rng)]))
+            grown = self.grow(data, pool, rng) if len(pool.rows) > 1 else Plan.copy(pool.rows[pool.seeds(rng)])
+            plans.append(self.as_plan(grown))
         return Plan.join(plans)
 
     def neighbours(self, data: Dataset, pool: Pool, seeds: Array, k: int) -> tuple[Array, Array, Array]:
@@ -154,7 +157,8 @@ class UnderSampler(CountingSampler):
         shrunk = {pool.code for pool in pools}
         plans = [Plan(kept=data.rows_of(code)) for code in range(len(data.classes)) if code not in shrunk]
         for pool in pools:
-            plans.append(self.shrink(data, pool, rng) if pool.count < len(pool.rows) else Plan(kept=pool.rows))
+            is_whole = pool.count >= len(pool.rows)
+            plans.append(Plan(kept=pool.rows) if is_whole else self.as_plan(self.shrink(data, pool, rng)))
         return Plan.join(plans)
 
 

@@ -87,7 +87,12 @@ class Learner(Classifier):
 
     def judge(self, features: Matrix) -> Verdict:
         """Decisions and scores from one pass."""
-        scores = self.scores(self.usable(features))
+        scores, shape = self.scores(self.usable(features)), (features.shape[0], len(self.classes_))
+        if getattr(scores, "shape", None) != shape:
+            raise ImbcoreError(
+                f"The scores of {self} must be an array with a line per row and a column per class, {shape}, "
+                f"not {type(scores).__name__} {np.shape(scores)}. imbcore.from_margin makes two columns of a margin."
+            )
         return Verdict(best_codes(scores), scores)
 
     def usable(self, features: Matrix) -> Matrix:

@@ -2,7 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Collection
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
+
+import numpy as np
 
 from imbcore import constraints
 from imbcore.components.base import Component
@@ -29,8 +31,16 @@ class Metric(Component):
     @abstractmethod
     def measure(self, outcome: Outcome) -> float: ...
 
+    def validate(self) -> None:
+        super().validate()
+        if self.needs not in get_args(Needs):
+            raise ImbcoreError(f"{self}: needs must be one of {get_args(Needs)}, not {self.needs!r}.")
+
     def of(self, outcome: Outcome) -> float:
-        return float(self.measure(outcome.about(self.positive)))
+        value = self.measure(outcome.about(self.positive))
+        if value is None or np.ndim(value):
+            raise ImbcoreError(f"{self} must measure one number, not {type(value).__name__}.")
+        return float(value)
 
     def compute(self, y_true: Any, predictions: Any, sample_weight: Any = None, classes: Any = None) -> float:
         """The metric of labels, scores or probabilities, whichever it `needs`."""

@@ -42,7 +42,7 @@ class Outcome:
     ) -> "Outcome":
         """From labels, and scores or probabilities as scikit-learn gives them, whose columns are `classes`."""
         true_classes, truth = read_labels(y_true)
-        named_classes, decisions = (true_classes, None) if y_pred is None else read_labels(y_pred)
+        named_classes, decisions = (true_classes, None) if y_pred is None else _read_decisions(y_pred, true_classes)
         scored_classes = true_classes if classes is None else np.asarray(classes)
         every = np.unique(np.concatenate([true_classes, named_classes, scored_classes]))
         truth = np.searchsorted(every, true_classes)[truth]
@@ -112,6 +112,16 @@ def share(part: Array, whole: Array) -> Array:
     """`part / whole`, and 0 where there is no whole."""
     shares: Array = np.divide(part, whole, out=np.zeros(np.shape(part)), where=whole > 0)
     return shares
+
+
+def _read_decisions(y_pred: Any, true_classes: Array) -> tuple[Array, Array]:
+    try:
+        classes, positions = read_labels(y_pred)
+    except ImbcoreError as error:
+        raise ImbcoreError(f"This metric takes predicted labels, as `predict` gives them. {error}") from error
+    if len({isinstance(label, str) for label in (*classes[:1], *true_classes[:1])}) > 1:
+        raise ImbcoreError("The true and the predicted labels must both be text, or both be numbers.")
+    return classes, positions
 
 
 def _per_class(values: Any, columns: Array, n_classes: int, are_probabilities: bool) -> Array | None:

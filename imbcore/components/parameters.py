@@ -8,6 +8,7 @@ import attrs
 from imbcore.constraints import Constraint
 
 Class = TypeVar("Class", bound=type)
+ANYTHING = Constraint("any value", lambda _: True)
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
@@ -40,8 +41,8 @@ def part(kind: str, default: str | None, help: str) -> Any:
 class Parameter:
     name: str
     default: Any
-    constraint: Constraint
-    help: str
+    constraint: Constraint = ANYTHING
+    help: str = ""
     kind: str | None = None
 
 

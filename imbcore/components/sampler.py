@@ -16,6 +16,7 @@ from imbcore.data.dataset import Dataset
 from imbcore.data.plan import Plan
 from imbcore.data.tables import as_table_or_column
 from imbcore.errors import ImbcoreError
+from imbcore.parallel import jobs
 
 Counts = Mapping[int, int]
 
@@ -57,13 +58,21 @@ class Sampler(OneToOneFeatureMixin, Component):  # type: ignore[misc]
         """Plan, and apply the plan."""
         if selection is not None and not self.uses_selection:
             raise ImbcoreError(f"This learner says which rows to draw, which {self} cannot use. Try random-under.")
-        plan = self.plan(data if self.scale else data.unscaled(), counts, selection, rng)
+        plan = self.as_plan(self.plan(data if self.scale else data.unscaled(), counts, selection, rng))
         if plan.extrapolates and not self.extrapolates:
             raise ImbcoreError(f"{self} plans rows beyond their parents, so it must declare `extrapolates = True`.")
         resampled = data.apply(plan, rng)
         for code in np.flatnonzero((resampled.counts == 0) & (data.counts > 0)).tolist():
             raise ImbcoreError(f"{self} left no row of class {data.label(code)!r}.")
         return resampled
+
+    def as_plan(self, returned: object) -> Plan:
+        if not isinstance(returned, Plan):
+            raise ImbcoreError(
+                f"{self} must return an imbcore.Plan, not {type(returned).__name__}. "
+                f"Make one of row numbers, with Plan.keep, Plan.copy, Plan.between or Plan.mix."
+            )
+        return returned
 
     def subsets(self, data: Dataset, rng: Rng) -> list[Dataset]:
         """The training sets that one run yields. A sampler that yields several also names its `combiner`."""
@@ -101,3 +110,20 @@ class Sampler(OneToOneFeatureMixin, Component):  # type: ignore[misc]
         """Run the sampler for its fitted attributes alone."""
         self.fit_resample(X, y)
         return self
+
+
+@component()
+class TakesJobs(Sampler):
+    """For the samplers whose counterpart in imbalanced-learn has `n_jobs`."""
+
+    n_jobs: int | None = param(
+        None,
+        constraints.none | constraints.whole() | constraints.one_of(-1, -2),
+        "The most cores to use. By default, all that are allowed.",
+    )
+
+    def resample(
+        self, data: Dataset, rng: Rng, counts: Counts | None = None, selection: Selection | None = None
+    ) -> Dataset:
+        with jobs(self.n_jobs):
+            return super().resample(data, rng, counts, selection)

@@ -15,7 +15,7 @@ from imbcore.components.metric import Metric, Needs, metric, observe
 from imbcore.components.outcome import Outcome
 from imbcore.data.dataset import Dataset
 from imbcore.data.labels import default_positive
-from imbcore.errors import ImbcoreError
+from imbcore.errors import ImbcoreError, notices_once
 from imbcore.parallel import jobs, parallel_map
 from imbcore.pipeline.importance import permutation_importances
 from imbcore.pipeline.model import Pipeline
@@ -29,6 +29,7 @@ DEFAULT_METRICS = ("balanced-accuracy", "g-mean", "f1", "mcc", "roc-auc", "avera
 EXPLAINED_METRIC = "average-precision"
 
 
+@notices_once()
 def evaluate(
     model: Any,
     X: Any,

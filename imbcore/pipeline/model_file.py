@@ -42,8 +42,6 @@ CORE_TYPES = (
 
 def save(model: Pipeline, path: str | Path, notes: Mapping[str, Any] | None = None) -> None:
     """Write a fitted pipeline. `notes` is any JSON, and comes back as the loaded model's `notes_`."""
-    import skops.io
-
     if not isinstance(model, Pipeline):
         raise ImbcoreError(f"Only an imbcore.Pipeline can be saved. Use Pipeline(learner={type(model).__name__}()).")
     check_is_fitted(model, "learner_")
@@ -52,11 +50,9 @@ def save(model: Pipeline, path: str | Path, notes: Mapping[str, Any] | None = No
     stored.__dict__.pop("search_", None)
     notes = stored.__dict__.pop("notes_", {}) | dict(notes or {})
     try:
-        payload = skops.io.dumps(stored)
-        types = skops.io.get_untrusted_types(data=payload)
-        skops.io.loads(payload, trusted=types)
+        payload = _loadable_bytes(stored)
     except Exception as error:
-        raise ImbcoreError(f"The model holds something that cannot be stored without code: {error}") from error
+        raise ImbcoreError(f"{_unstorable_part(stored)} cannot be stored without code: {error}") from error
     schema = model.encoding_.schema
     names = schema.names or map(str, schema.used)
     manifest = {
@@ -102,6 +98,24 @@ def load(path: str | Path, trust: Collection[str] = ()) -> Pipeline:
         notice(f"{path} was saved with scikit-learn {saved}, and {metadata.version('scikit-learn')} is installed.")
     model.notes_ = manifest["notes"]
     return model
+
+
+def _loadable_bytes(value: Any) -> bytes:
+    import skops.io
+
+    payload: bytes = skops.io.dumps(value)
+    skops.io.loads(payload, trusted=skops.io.get_untrusted_types(data=payload))
+    return payload
+
+
+def _unstorable_part(model: Pipeline) -> str:
+    for found in reversed(list(_components(model, set()))):  # The innermost first.
+        for name, value in vars(found).items():
+            try:
+                _loadable_bytes(value)
+            except Exception:
+                return f"The attribute {name} of {found}, a {type(value).__name__},"
+    return "The model"
 
 
 def _unpack(path: Path) -> tuple[dict[str, Any], bytes]:

@@ -19,6 +19,19 @@ def outer_folds(
     """Training and test rows per fold, as `evaluate` describes them. `positive` is a class code."""
     if not constraints.whole(1).accepts(repeats):
         raise ImbcoreError(f"repeats must be a whole number from 1, not {repeats!r}.")
+    folds = _folds(data, cv, repeats, random_state, positive, times)
+    is_absent = np.array([np.bincount(data.y[test], minlength=len(data.classes)) == 0 for _, test in folds])
+    for code in np.flatnonzero(is_absent.any(axis=0)).tolist():
+        notice(
+            f"{is_absent[:, code].sum()} of {len(folds)} folds test no row of class {data.label(code)!r}, "
+            f"so their scores leave it out."
+        )
+    return folds
+
+
+def _folds(
+    data: Dataset, cv: Any, repeats: int, random_state: int | None, positive: int | None, times: Any
+) -> list[Split]:
     is_given = not isinstance(cv, str) and (hasattr(cv, "split") or isinstance(cv, Iterable))
     if repeats > 1 and (is_given or times is not None):
         raise ImbcoreError("Only shuffled folds can be repeated. Folds that are given, or that follow time, cannot.")
@@ -53,11 +66,13 @@ def _given_folds(data: Dataset, cv: Any) -> list[Split]:
 
 
 def _possible_folds(data: Dataset, wanted: int, positive: int | None) -> int:
-    """Every fold must test two classes, the positive one among them."""
+    """Every fold should test every class: a mean over the classes flatters where the hardest one is absent."""
     spreads = independent_counts(data.y, data.blocks)
     scarce = int(np.argsort(-spreads, kind="stable")[1])
     if positive is not None and spreads[positive] < spreads[scarce]:
         scarce = positive
+    if spreads[scarce] >= 2:
+        scarce = int(np.where(spreads >= 2, spreads, len(data)).argmin())
     if spreads[scarce] >= wanted:
         return wanted
     unit = "row" if data.blocks is None else "distinct row" if data.groups is None else "group"

@@ -1,6 +1,7 @@
 """Every split that imbcore makes. All are made on real rows, before any resampling."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -56,21 +57,24 @@ def independent_counts(y: Array, groups: Array | None) -> Array:
 
 
 def inner_folds(data: Dataset, n_folds: int, rng: Rng) -> list[Split]:
-    """Folds of the training rows, to calibrate and choose on. No fold holds out the whole of a class.
+    """Folds of the training rows, to calibrate and choose on. No fold holds out the whole of a class."""
+    return split_real_rows(data, lambda y, blocks: _whole_class_folds(y, blocks, n_folds, rng))
 
-    An ensemble's member is given resampled rows. Then only real ones are held out, with all that was made from them.
+
+def split_real_rows(data: Dataset, split: Callable[[Array, Array | None], list[Split]]) -> list[Split]:
+    """The splits that a function makes of the real rows, given their class codes and `blocks`.
+
+    An ensemble's member is given resampled rows. A new row then trains only where no held-out row went into it.
     """
     if not data.is_new.any():
-        return _whole_class_folds(data.y, data.blocks, n_folds, rng)
+        return split(data.y, data.blocks)
     has_real_rows = np.bincount(data.y[~data.is_new], minlength=len(data.classes)) > 0
-    real = np.flatnonzero(~data.is_new | ~has_real_rows[data.y])
-    parents, folds = parents_of(data), []
-    for train, test in _whole_class_folds(
-        data.y[real], None if data.blocks is None else data.blocks[real], n_folds, rng
-    ):
+    is_new = data.is_new & has_real_rows[data.y]
+    real, parents, splits = np.flatnonzero(~is_new), parents_of(data), []
+    for train, test in split(data.y[real], None if data.blocks is None else data.blocks[real]):
         is_related = parents @ parents[real[test]].sum(axis=0) > 0
-        folds.append((np.union1d(real[train], np.flatnonzero(~is_related)), real[test]))
-    return folds
+        splits.append((np.sort(np.append(real[train], np.flatnonzero(is_new & ~is_related))), real[test]))
+    return splits
 
 
 def _whole_class_folds(y: Array, blocks: Array | None, n_folds: int, rng: Rng) -> list[Split]:

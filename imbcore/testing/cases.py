@@ -1,6 +1,7 @@
 """Checks, and the pairs of component and check that apply."""
 
 import inspect
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -61,6 +62,11 @@ class Case:
     def name(self) -> str:
         return self.check.__name__
 
+    @property
+    def is_basic(self) -> bool:
+        """Whether, if it fails, the later checks would only fail for the same reason."""
+        return self.check.__module__.endswith(".general")
+
     def __str__(self) -> str:
         return f"{self.component}-{self.name}"
 
@@ -72,10 +78,21 @@ class Case:
             try:
                 self.check(clone(self.component))
             except Exception as error:
-                found = str(error) if isinstance(error, CheckFailed) else f"it raised {error!r}"
+                is_plain = isinstance(error, CheckFailed | ImbcoreError)
+                found = str(error).rstrip(".") if is_plain else f"it raised {error!r}{self._place(error)}"
                 raise CheckFailed(
                     f"{self.component} fails {self.name}: {found}.\n{inspect.getdoc(self.check)}"
                 ) from error
+
+    def _place(self, error: Exception) -> str:
+        """The last line of the component's own package that ran."""
+        package = type(self.component).__module__.partition(".")[0]
+        places = [
+            f" in {frame.f_code.co_name}, at line {line} of {frame.f_code.co_filename}"
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if frame.f_globals.get("__name__", "").partition(".")[0] == package
+        ]
+        return places[-1] if places else ""
 
 
 def cases(*components: Any) -> list[Case]:

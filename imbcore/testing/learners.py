@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from imbcore.components.learner import Learner
 from imbcore.components.scheme import Scheme
+from imbcore.components.scikit import ForeignLearner
 from imbcore.pipeline.model import Pipeline
 from imbcore.pipeline.model_file import load, save
 from imbcore.registry import registry
@@ -125,15 +126,17 @@ def bad_draws(scheme: Scheme) -> None:
     expect((auc := roc_auc_score(y, model.decision_function(X))) > 0.78, f"the AUC fell to {auc:.2f}")
 
 
-@check(Learner, only_if=lambda learner: registry.kind_of(learner.name) == "learner")
+@check(Learner, only_if=lambda learner: not isinstance(learner, ForeignLearner))
 def saving(learner: Learner) -> None:
     """A saved model loads without `trust`, and predicts exactly as before.
 
     Keep the fitted state to arrays, plain values and components, and name any other class in `stored_types`.
     """
+    is_installed = registry.kind_of(learner.name) == "learner"
+    trust = [] if is_installed else [f"{type(learner).__module__}.{type(learner).__name__}", *learner.stored_types]
     for X, y in (blobs(40, 20), blobs(30, 20, 10)):
         model = fitted(learner, X, y)
         with tempfile.TemporaryDirectory() as folder:
             save(model, Path(folder, "model"))
-            loaded = load(Path(folder, "model"))
+            loaded = load(Path(folder, "model"), trust)
         expect(np.array_equal(loaded.decision_function(X), model.decision_function(X)), "the loaded model differs")

@@ -4,17 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from imbcore.arrays import Array
 from imbcore.components.metric import Metric
 from imbcore.testing.cases import check, expect
-
-
-def predictions(metric: Metric, n_classes: int, skill: float, seed: int = 0) -> tuple[Array, Array]:
-    """Labels, and what the metric needs of a model with this much skill. The scores have ties."""
-    rng = np.random.default_rng(seed)
-    y = rng.permutation(np.repeat(np.arange(n_classes), [40, 15, 9][:n_classes]))
-    odds = rng.integers(1, 5, (len(y), n_classes)) + skill * np.eye(n_classes)[y]
-    return y, odds.argmax(axis=1) if metric.needs == "decisions" else odds / odds.sum(axis=1, keepdims=True)
+from imbcore.testing.runs import predictions
 
 
 @check(Metric)

@@ -11,6 +11,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from imbcore.arrays import Array
 from imbcore.components.learner import Learner
+from imbcore.components.metric import Metric
 from imbcore.components.sampler import Sampler
 from imbcore.data.dataset import Dataset
 from imbcore.pipeline.model import Pipeline
@@ -41,6 +42,14 @@ def resampled(sampler: Sampler, X: Any, y: Array, weights: Array | None = None) 
 
 def fitted(learner: Learner, X: Any, y: Array, sampler: Any = None, weights: Array | None = None) -> Pipeline:
     return Pipeline(sampler=sampler, learner=learner, calibrate=False, random_state=0).fit(X, y, weights)
+
+
+def predictions(metric: Metric, n_classes: int, skill: float, seed: int = 0) -> tuple[Array, Array]:
+    """Labels, and what the metric needs of a model with this much skill. The scores have ties."""
+    rng = np.random.default_rng(seed)
+    y = rng.permutation(np.repeat(np.arange(n_classes), [40, 15, 9][:n_classes]))
+    odds = rng.integers(1, 5, (len(y), n_classes)) + skill * np.eye(n_classes)[y]
+    return y, odds.argmax(axis=1) if metric.needs == "decisions" else odds / odds.sum(axis=1, keepdims=True)
 
 
 def expect_no_leak(model: Pipeline) -> None:

@@ -1,3 +1,4 @@
+import functools
 import shlex
 from pathlib import Path
 from typing import Any
@@ -7,15 +8,19 @@ import click
 import imbcore
 from imbcore import ImbcoreError, ReadOptions, Roles, options, terminal
 
+method_option = functools.partial(
+    click.option, metavar="METHOD", shell_complete=options.completing("selector", "sampler", "learner")
+)
+
 
 @click.command()
-@click.argument("data", nargs=-1, required=True)
-@click.option("--method", "methods", metavar="METHOD", multiple=True, help="Specs joined by +, the learner last.")
+@click.argument("data", type=options.INPUT, nargs=-1, required=True)
+@method_option("--method", "methods", multiple=True, help="Specs joined by +, the learner last.")
 @options.spec_option("metric", "--metric", "metrics", multiple=True, help="A metric. Methods are ranked by the first.")
 @click.option("--cv", type=click.IntRange(2), default=5, show_default=True, metavar="N", help="The number of folds.")
 @click.option("--repeats", type=click.IntRange(1), default=2, show_default=True, metavar="N", help="With other folds.")
 @click.option("--folds", "fold_column", metavar="COLUMN", help="Your own folds: each value's rows are tested together.")
-@click.option("--control", metavar="METHOD", help="Test the others against this method alone.")
+@method_option("--control", help="Test the others against this method alone.")
 @click.option("--baselines/--no-baselines", default=True, help="Add the plain baselines.  [default: baselines]")
 @click.option("--results", type=options.OUTPUT, metavar="DIR", help="Keep finished cells here, and reuse them.")
 @click.option("--table", type=options.OUTPUT, metavar="FILE", help="Write a table: .csv, .tsv, .md or .tex.")

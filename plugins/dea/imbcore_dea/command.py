@@ -68,7 +68,7 @@ settings_options = options.gathered(
 
 
 @click.command()
-@click.argument("data")
+@click.argument("data", type=options.INPUT)
 @click.option("--inputs", metavar="COLUMNS", multiple=True, required=True, help="What each unit uses.")
 @click.option("--outputs", metavar="COLUMNS", multiple=True, required=True, help="What each unit produces.")
 @click.option("--by", metavar="COLUMNS", multiple=True, help="Rows that agree in these share a frontier.")

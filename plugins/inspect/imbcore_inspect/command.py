@@ -5,7 +5,7 @@ from imbcore import ReadOptions, Roles, options
 
 
 @click.command()
-@click.argument("data")
+@click.argument("data", type=options.INPUT)
 @options.role_options
 @options.reading_options
 @options.json_option

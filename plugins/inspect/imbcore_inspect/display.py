@@ -42,3 +42,4 @@ def _show_classes(findings: dict[str, Any]) -> None:
         rows.append([label, f"{count:,}", f"{count / data['rows']:.1%}", *shares])
     terminal.show(f"Imbalance ratio {findings['imbalance_ratio']:.1f} to 1")
     terminal.show_table(["class", "rows", "share", *kinds], rows)
+    terminal.show("Of a row's five nearest, its own class has 4 or 5 (safe), 2 or 3 (borderline), 1 (rare) or none.")

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 import imbcore
-from imbcore import CountingPreset, component, constraints, param, part
+from imbcore import CountingPreset, TakesJobs, component, constraints, param, part
 from imbcore_oversampling.moves import ExtrapolatingSMOTE, ReachingSMOTE, SafetyParameters
 from imbcore_oversampling.polynom_fit import PolynomFit
 from imbcore_oversampling.proximity import LevelParameters, Proximity
@@ -56,7 +56,7 @@ class ADASYN(CountingPreset):
 
 
 @component("kmeans-smote")
-class KMeansSMOTE(CountingPreset):
+class KMeansSMOTE(TakesJobs, CountingPreset):
     """SMOTE inside the k-means clusters where a class is at home, and most in the sparsest."""
 
     citation: ClassVar[str] = (

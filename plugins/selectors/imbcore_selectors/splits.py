@@ -18,29 +18,23 @@ def shown_to(learner: Any, data: Dataset) -> Dataset:
 
 def bootstrap_splits(data: Dataset, count: int, rng: Rng) -> list[Split]:
     """Bags of whole groups, drawn with replacement class by class, and the rows outside each. Each has every class."""
-    groups = _inseparable_groups(data)
+    return imbcore.split_real_rows(data, lambda y, blocks: _bags(y, blocks, count, rng))
+
+
+def _bags(y: Array, blocks: Array | None, count: int, rng: Rng) -> list[Split]:
+    groups, counts = np.arange(len(y)) if blocks is None else blocks, np.bincount(y)
     rarest = np.full(groups.max() + 1, -1)
-    np.maximum.at(rarest, groups, data.y)
-    strata = [np.flatnonzero(rarest == code) for code in range(len(data.classes))]
+    np.maximum.at(rarest, groups, y)
+    strata = [np.flatnonzero(rarest == code) for code in range(len(counts))]
 
     def split() -> Split:
         drawn = np.concatenate([rng.choice(stratum, len(stratum)) for stratum in strata])
         times = np.bincount(drawn, minlength=len(rarest))
-        bagged = np.bincount(data.y, times[groups], len(data.classes))
-        for code in np.flatnonzero((bagged == 0) & (data.counts > 0)).tolist():
-            times[groups[rng.choice(data.rows_of(code))]] = 1
-        return np.repeat(np.arange(len(data)), times[groups]), np.flatnonzero(times[groups] == 0)
+        for code in np.flatnonzero((np.bincount(y, times[groups]) == 0) & (counts > 0)).tolist():
+            times[rng.choice(groups[y == code])] = 1
+        return np.repeat(np.arange(len(y)), times[groups]), np.flatnonzero(times[groups] == 0)
 
     return [split() for _ in range(count)]
-
-
-def _inseparable_groups(data: Dataset) -> Array:
-    """Rows that an earlier sampler added join their seed's group, or they would give its class away."""
-    if data.groups is None and data.is_new.any():
-        families = np.where(data.sources < 0, -1 - np.arange(len(data)), data.sources)
-        data = data.take(np.arange(len(data)))
-        data.groups = np.unique(families, return_inverse=True)[1]
-    return np.arange(len(data)) if data.blocks is None else data.blocks
 
 
 def thinned(data: Dataset, rows: Array, max_ratio: float | None, rng: Rng) -> Array:

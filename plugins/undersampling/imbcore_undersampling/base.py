@@ -2,23 +2,13 @@
 
 import numpy as np
 
-import imbcore
-from imbcore import Array, Counts, Dataset, Rng, Sampler, Selection, UnderSampler, component, constraints, param
-
-
-@component()
-class TakesJobs(Sampler):
-    n_jobs: int | None = param(
-        None,
-        constraints.none | constraints.whole() | constraints.one_of(-1, -2),
-        "The most cores to use. By default, all that are allowed.",
-    )
-
-    def resample(
-        self, data: Dataset, rng: Rng, counts: Counts | None = None, selection: Selection | None = None
-    ) -> Dataset:
-        with imbcore.jobs(self.n_jobs):
-            return super().resample(data, rng, counts, selection)
+from imbcore import (
+    Array,
+    Dataset,
+    TakesJobs,
+    UnderSampler,
+    component,
+)
 
 
 @component()

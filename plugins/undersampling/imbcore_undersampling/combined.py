@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import imbcore
-from imbcore import CountingPreset, component, part
-from imbcore_undersampling.base import TakesJobs
+from imbcore import CountingPreset, TakesJobs, component, part
 from imbcore_undersampling.editing import EditedNearestNeighbours
 from imbcore_undersampling.tomek import TomekLinks
 

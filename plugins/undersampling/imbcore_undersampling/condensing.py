@@ -5,8 +5,8 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from imbcore import Array, Cleaner, Dataset, Rng, Space, component, constraints, param
-from imbcore_undersampling.base import TakesJobs, minority_rows
+from imbcore import Array, Cleaner, Dataset, Rng, Space, TakesJobs, component, constraints, param
+from imbcore_undersampling.base import minority_rows
 from imbcore_undersampling.tomek import linked_rows
 
 ROWS_IN_TURN = 48

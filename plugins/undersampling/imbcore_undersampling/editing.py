@@ -4,8 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from imbcore import Array, Cleaner, Dataset, Rng, component, constraints, param
-from imbcore_undersampling.base import TakesJobs
+from imbcore import Array, Cleaner, Dataset, Rng, TakesJobs, component, constraints, param
 from imbcore_undersampling.neighbourhoods import Neighbourhoods
 
 TOMEK_1976 = (

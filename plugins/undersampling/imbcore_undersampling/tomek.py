@@ -2,8 +2,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from imbcore import Array, Cleaner, Dataset, Neighbours, Rng, component
-from imbcore_undersampling.base import TakesJobs
+from imbcore import Array, Cleaner, Dataset, Neighbours, Rng, TakesJobs, component
 from imbcore_undersampling.neighbourhoods import Neighbourhoods
 
 
