@@ -1,35 +1,32 @@
-"""Time every component and command beside its fastest peer, one benchmark after the other.
+"""Time every component and command beside its fastest peer, and then the goals, one benchmark after the other.
 
-    python -m benchmarks DATA [--imbens PYTHON] [--dealib PYTHON]
-
-Those two peers pin other versions of scikit-learn and numpy, so each needs an interpreter of its own.
+python -m benchmarks DATA [--python PYTHON]...
 """
 
 import subprocess
 import sys
 
-import click
+from benchmarks.harness import add_peer_pythons, parser_for
 
 
-@click.command(help=__doc__)
-@click.argument("data")
-@click.option("--imbens", metavar="PYTHON", help="An interpreter that has imbalanced-ensemble.")
-@click.option("--dealib", metavar="PYTHON", help="An interpreter that has dealib.")
-def main(data, imbens, dealib):
-    with_imbens, with_dealib = ["--imbens", imbens] * bool(imbens), ["--dealib", dealib] * bool(dealib)
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("data", help="the folder of data sets")
+    add_peer_pythons(parser)
+    options = parser.parse_args()
+    data, pythons = options.data, [f"--python={python}" for python in options.python]
     runs = [
+        ["corners", *pythons],
         ["main_job", f"{data}/raw/bank-additional-full.csv"],
-        ["interfaces"],
         ["samplers", data],
+        ["svm", data],
         ["neighbours"],
+        ["grid", f"{data}/binary/yeast3.csv", f"{data}/binary/phoneme.csv"],
+        ["resample_file"],
         ["selectors"],
         ["sds_scaling", data],
-        ["svm", data],
-        *(["ensembles", data, "--part", part, *with_imbens] for part in ("small", "large")),
         ["dshmlp", data, "--part", "speed"],
-        ["dea", data, "--only", "speed", *with_dealib],
-        ["resample_file"],
-        ["grid", f"{data}/binary/yeast3.csv", f"{data}/binary/phoneme.csv"],
+        ["dea", data, "--only", "speed", *pythons],
     ]
     for name, *arguments in runs:
         print(f"# {name}\n", flush=True)

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 import imbcore
-from benchmarks.harness import load_csv, print_table
+from benchmarks.harness import load_csv, parser_for, print_table
 
 RIVALS = ["balanced-forest", "self-paced", "boosting:class_weight=balanced"]
 HALVES = {"design": slice(1, None, 2), "confirmation": slice(0, None, 2), "all": slice(None)}
@@ -109,7 +109,7 @@ def noise(options: argparse.Namespace) -> None:
 
 def main() -> None:
     parts = {part.__name__: part for part in (binary, multiclass, large, noise)}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds binary/, multiclass/ and peer-quality.csv")
     parser.add_argument("--part", action="append", choices=list(parts), help="all by default")
     parser.add_argument("--only", action="append", metavar="SET")

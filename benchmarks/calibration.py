@@ -6,11 +6,12 @@ python -m benchmarks.calibration DATA/binary
 import warnings
 from pathlib import Path
 
-import click
 import numpy as np
 
 import imbcore
-from benchmarks.harness import print_table
+from benchmarks.harness import parser_for, print_table
+
+LEARNERS = ("logistic", "forest", "boosting", "svm")
 
 
 def held_out(problem: imbcore.Problem, sampler: str | None, learner: str) -> tuple[float, float]:
@@ -33,17 +34,17 @@ def rows_for(learner: str, problems: list[imbcore.Problem]) -> list[list[object]
     return rows
 
 
-@click.command(help=__doc__)
-@click.argument("folder", type=click.Path(path_type=Path))
-@click.option("--learner", "learners", multiple=True, default=["logistic", "forest", "boosting", "svm"])
-def main(folder: Path, learners: tuple[str, ...]) -> None:
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
     warnings.simplefilter("ignore")
     problems = [imbcore.read_problem(imbcore.TableFile(path), imbcore.Roles()) for path in sorted(folder.glob("*.csv"))]
     problems = [it for it in problems if min(it.classes.values()) >= 100 and it.X.height <= 5200 and it.X.width <= 40]
     print("Sets:", ", ".join(problem.name for problem in problems), "\n")
     header = ["learner", "sampler", "rate within 20%", "mean probability over rate", "Brier within 10%"]
     print_table(
-        [*header, "median Brier ratio", "worst"], (row for name in learners for row in rows_for(name, problems))
+        [*header, "median Brier ratio", "worst"], (row for name in LEARNERS for row in rows_for(name, problems))
     )
 
 

@@ -1,9 +1,8 @@
 """DEA against other software's scores and speed, and DSHMLP on the classes that it gives real farms.
 
-python -m benchmarks.dea DATA [--only references|speed|farms] [--sets NAME...] [--dealib PYTHON]
+python -m benchmarks.dea DATA [--only references|speed|farms] [--sets NAME...] [--python PYTHON]
 """
 
-import argparse
 import itertools
 import json
 import subprocess
@@ -13,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import best_seconds, in_own_process, print_table
+from benchmarks.harness import add_peer_pythons, best_seconds, in_own_process, parser_for, print_table, python_with
 
 CHARNES = ("charnes1981.csv", "x1,x2,x3,x4,x5", "y1,y2,y3")
 SETS = {
@@ -132,19 +131,19 @@ def farm_rows(folder, name, methods):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--only", choices=["references", "speed", "farms"])
     parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
     parser.add_argument("--peers", nargs="*", choices=["linprog", "dealib"], default=["linprog", "dealib"])
-    parser.add_argument("--dealib", metavar="PYTHON", help="an interpreter that has dealib; without it, it is left out")
+    add_peer_pythons(parser)
     args = parser.parse_args()
     folder = args.data / "dea"
     if args.only in (None, "references"):
         print_table(["reference", "scores", "largest difference"], reference_rows(folder))
     if args.only in (None, "speed"):
-        pythons = {"linprog": sys.executable, "dealib": args.dealib}
+        pythons = {"linprog": sys.executable, "dealib": python_with(["dealib"], args.python)}
         peers = {peer: pythons[peer] for peer in args.peers if pythons[peer]}
         header = [word for peer in peers for word in (f"{peer} s", "times faster", "largest difference")]
         rows = (speed_row(name, *load(folder, *SETS[name]), peers) for name in args.sets)

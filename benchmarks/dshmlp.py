@@ -3,7 +3,6 @@
 python -m benchmarks.dshmlp DATA [--part quality|speed] [--sets tuning|other] [--method NAME]... [--seeds 0 1 2]
 """
 
-import argparse
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import best_seconds, in_own_process, load_csv, print_table
+from benchmarks.harness import best_seconds, in_own_process, load_csv, parser_for, print_table
 
 SETS = {
     "tuning": "balance-scale newthyroid contraceptive hayes-roth glass cleveland car dermatology",
@@ -140,7 +139,7 @@ def speed(data: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--part", choices=["quality", "speed"])
     parser.add_argument("--sets", choices=SETS)

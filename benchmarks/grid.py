@@ -7,10 +7,9 @@ import time
 import warnings
 from pathlib import Path
 
-import click
 import numpy as np
 
-from benchmarks.harness import in_own_process, load_csv, peer_encoder, print_table
+from benchmarks.harness import in_own_process, load_csv, parser_for, peer_encoder, print_table
 
 SAMPLERS = ("random-under", "random-over", "smote", "borderline-smote", "tomek", "smote-enn")
 WARMING_ROWS = 600
@@ -37,7 +36,6 @@ def peer(X, y, learners):
         "svm": svm.SVC(),
         "tree": tree.DecisionTreeClassifier(),
         "forest": ensemble.RandomForestClassifier(),
-        "cart-forest": ensemble.RandomForestClassifier(),
         "boosting": ensemble.HistGradientBoostingClassifier(early_stopping=False),
     }
     folds = model_selection.StratifiedKFold(5, shuffle=True, random_state=0)
@@ -57,19 +55,18 @@ def timed(side, path, learners):
     return time.perf_counter() - started, float(np.mean(scores))
 
 
-@click.command(help=__doc__)
-@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--fourth", multiple=True, default=["tree", "cart-forest", "forest", "boosting"], help="A fourth learner."
-)
-def main(paths, fourth):
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("paths", nargs="+", type=Path)
+    paths = parser.parse_args().paths
+
     def row(path, learner):
         learners = ["logistic", "knn", "svm", learner]
         (seconds, f1), (theirs, peer_f1) = (in_own_process(timed, side, path, learners) for side in ("ours", "peer"))
         return [path.name, f"`{learner}`", seconds, theirs, theirs / seconds, f1, peer_f1]
 
     header = ["data", "fourth learner", "imbcore s", "peer s", "times faster", "mean F1", "peer's"]
-    print_table(header, (row(path, learner) for path in paths for learner in fourth))
+    print_table(header, (row(path, learner) for path in paths for learner in ("tree", "forest", "boosting")))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Timing and reporting, shared by the benchmarks. It imports no imbcore, so that peers run without it."""
 
+import argparse
 import os
 import pickle
 import subprocess
@@ -23,6 +24,22 @@ started = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
+
+
+def parser_for(description: str | None) -> argparse.ArgumentParser:
+    """argparse, since a peer's interpreter need not have click."""
+    return argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+
+
+def add_peer_pythons(parser: argparse.ArgumentParser) -> None:
+    explanation = "another interpreter in which to look for peers, such as those that need an older scikit-learn"
+    parser.add_argument("--python", action="append", default=[], help=explanation)
+
+
+def python_with(libraries: Sequence[str], pythons: Sequence[str]) -> str | None:
+    """The first of these interpreters that has the libraries."""
+    probe = f"import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, {libraries!r})))"
+    return next((python for python in pythons if not subprocess.run([python, "-c", probe]).returncode), None)
 
 
 def best_seconds(function: Callable[[], object], budget: float = 1.0, most: int = 200) -> float:

@@ -9,9 +9,7 @@ import sys
 import tempfile
 import time
 
-import click
-
-from benchmarks.harness import peer_encoder, print_table, warm_environment
+from benchmarks.harness import parser_for, peer_encoder, print_table, warm_environment
 
 SCORERS = {"balanced-accuracy": "balanced_accuracy", "f1": "f1", "roc-auc": "roc_auc"}
 
@@ -40,19 +38,19 @@ def timed(command: list[str], **variables: str) -> tuple[float, list[float]]:
     return seconds, [json.loads(ran.stdout)["metrics"][name]["mean"] for name in SCORERS]
 
 
-@click.command(help=__doc__)
-@click.argument("path")
-@click.option("--separator", default=";", help="For the peer, which cannot find it.")
-@click.option("--peer/--no-peer", "with_peer", default=True)
-def main(path: str, separator: str, with_peer: bool) -> None:
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("path")
+    parser.add_argument("--separator", default=";", help="for the peer, which cannot find it")
+    options = parser.parse_args()
+    path, separator = options.path, options.separator
     ours = ["-m", "imbcore", "pipeline", path, "--sampler", "sds", "--learner", "svm-vote", "--json"]
     timed(ours)
     runs = {"imbcore": min(timed(ours) for _ in range(3))}
     with tempfile.TemporaryDirectory() as empty:
         runs["imbcore, first run ever (compiles)"] = timed(ours, NUMBA_CACHE_DIR=empty)
-    if with_peer:
-        subprocess.run([sys.executable, "-c", "import pandas, imblearn.ensemble"], env=warm_environment(), check=True)
-        runs["imbalanced-learn"] = timed(["-c", f"from benchmarks.main_job import peer; peer({path!r}, {separator!r})"])
+    subprocess.run([sys.executable, "-c", "import pandas, imblearn.ensemble"], env=warm_environment(), check=True)
+    runs["imbalanced-learn"] = timed(["-c", f"from benchmarks.main_job import peer; peer({path!r}, {separator!r})"])
     rows = ([name, seconds, seconds / runs["imbcore"][0], *scores] for name, (seconds, scores) in runs.items())
     print_table(["", "seconds", "relative", *SCORERS], rows)
 

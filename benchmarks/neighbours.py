@@ -1,12 +1,11 @@
 """Exact nearest neighbours of every row, against faiss and scikit-learn. Indexing is timed too."""
 
-import argparse
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import best_seconds, in_own_process, print_table
+from benchmarks.harness import best_seconds, in_own_process, parser_for, print_table
 
 K = 5
 LIBRARIES = ("imbcore", "faiss", "scikit-learn")
@@ -64,8 +63,7 @@ def main() -> None:
         "small": [("normal", 200, 10), ("normal", 1000, 10), ("normal", 1000, 100)],
         "awkward": [("duplicates", 20_000, 10), ("categories", 20_000, 10), ("sparse", 10_000, 20_000)],
     }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", help="unused: the rows are generated")
+    parser = parser_for(__doc__)
     parser.add_argument("--only", choices=cases)
     only = parser.parse_args().only
     header = ["rows of", "rows", "columns", "imbcore, ms", "times faiss", "times scikit-learn"]

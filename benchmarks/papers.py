@@ -11,14 +11,14 @@ import numpy as np
 from scipy.stats import wilcoxon
 
 import imbcore
-from benchmarks.harness import load_csv, print_table
+from benchmarks.harness import load_csv, parser_for, print_table
 
 Scores = dict[str, dict[str, dict[str, float]]]
 """By data set, then method, then metric. Under "data" in place of a method stands the set's imbalance."""
 
 
 def read_options(description: str | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
+    parser = parser_for(description)
     parser.add_argument("data", type=Path, help="the data folder")
     parser.add_argument("--folder", default="binary", help="the sets to use, within the data folder")
     parser.add_argument("--max-rows", type=int, default=2400, help="leave out larger sets")

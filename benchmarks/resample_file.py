@@ -7,11 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-import click
 import numpy as np
 import polars as pl
 
-from benchmarks.harness import print_table, process_cost
+from benchmarks.harness import parser_for, print_table, process_cost
 
 PEER = """
 import sys, pandas as pd
@@ -43,14 +42,15 @@ def measure(n_rows: int, n_columns: int, with_peer: bool) -> list[object]:
     return [f"{n_rows:,}", *ours, *([*peer[0], peer[0][0] / ours[0]] if peer else [""] * 3)]
 
 
-@click.command(help=__doc__)
-@click.option("--rows", type=int, multiple=True, help="A size to run both sides on.")
-@click.option("--alone", type=int, multiple=True, help="A size to run only imbcore on.")
-@click.option("--columns", default=20)
-def main(rows: tuple[int, ...], alone: tuple[int, ...], columns: int) -> None:
-    sizes = [*rows, *alone] or [1000, 10**6]
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--rows", type=int, action="append", default=[], help="a size to run both sides on")
+    parser.add_argument("--alone", type=int, action="append", default=[], help="a size to run only imbcore on")
+    parser.add_argument("--columns", type=int, default=20)
+    options = parser.parse_args()
+    sizes = [*options.rows, *options.alone] or [1000, 10**6]
     header = ["rows", "imbcore s", "imbcore GB", "peer s", "peer GB", "times faster"]
-    print_table(header, (measure(size, columns, size not in alone) for size in sizes))
+    print_table(header, (measure(size, options.columns, size not in options.alone) for size in sizes))
 
 
 if __name__ == "__main__":

@@ -6,23 +6,26 @@ Both sides get the same imputed, standardised and one-hot encoded rows. The exce
 where both resample a mixed table itself, or its text columns alone, and the encoding follows.
 """
 
-import argparse
+import functools
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.base import clone
 from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.harness import load_csv, peer_encoder, print_table
-from benchmarks.samplers import our_sampler, peer_sampler
+from benchmarks.cases import CASES
+from benchmarks.harness import load_csv, parser_for, peer_encoder, print_table
+from benchmarks.jobs import our_component, peer_resampler
 
-OVER = ["random-over", "rose", "smote", "borderline-smote", "borderline-smote-2", "adasyn", "kmeans-smote", "svm-smote"]
+OVER = ["random-over", "rose", "smote", "borderline-smote", "borderline-smote:kind=borderline-2", "adasyn"]
+OVER += ["kmeans-smote:cluster_balance_threshold=0.01", "svm-smote"]
 UNDER = ["random-under", "cnn", "oss", "instance-hardness", "cluster-centroids", "smote-enn", "smote-tomek"]
 ON_TABLES = ["smote-nc", "smote-n"]
 WITHOUT_PEER = ["polynom-fit", "prowsyn"]
@@ -41,13 +44,13 @@ class Split:
         self.encoder = peer_encoder().fit(self.table)
         self.encoded, self.test = self.encoder.transform(self.table), self.encoder.transform(X.iloc[test])
 
-    def scores(self, label: str, make_sampler: Any, learners: list[Any]) -> list[float]:
+    def scores(self, label: str, resampler: Any, learners: list[Any]) -> list[float]:
         """The AUC and the balanced accuracy of each learner."""
         if label in ON_TABLES:
-            table, y = make_sampler("smote", self.table).fit_resample(self.table, self.y)
+            table, y = resampler("smote", self.table)(self.table, self.y)
             X = self.encoder.transform(table)
         else:
-            X, y = make_sampler(label, self.encoded).fit_resample(self.encoded, self.y)
+            X, y = resampler(label, pd.DataFrame(self.encoded))(self.encoded, self.y)
         scores = []
         for learner in learners:
             model = clone(learner).fit(X, y)
@@ -76,15 +79,23 @@ def tables(folder: Path, most_rows: int) -> Iterator[tuple[str, Any, Any]]:
             yield path.name.partition(".")[0], X, y
 
 
+def _ours(seed: int, spec: str, _frame: Any) -> Any:
+    return our_component(CASES[spec], seed=seed).fit_resample
+
+
+def _theirs(seed: int, spec: str, frame: Any) -> Any:
+    return peer_resampler(CASES[spec].peers[0], frame, seed=seed)[1]
+
+
 def both_scores(label: str, splits: list[Split], learners: list[Any]) -> Any:
     """Our mean scores and the peer's over the folds, or None if the peer fails on one."""
     ours, theirs, peer = [], [], "smote" if label in WITHOUT_PEER else label
     for seed, split in enumerate(splits):
         try:
-            theirs.append(split.scores(peer, lambda name, X, seed=seed: peer_sampler(name, X, seed), learners))
+            theirs.append(split.scores(peer, functools.partial(_theirs, seed), learners))
         except (ValueError, RuntimeError):
             return None
-        ours.append(split.scores(label, lambda name, _, seed=seed: our_sampler(name, seed), learners))
+        ours.append(split.scores(label, functools.partial(_ours, seed), learners))
     return np.mean([ours, theirs], axis=1)
 
 
@@ -99,7 +110,7 @@ def summary(name: str, results: list[Any]) -> list[object]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds binary/")
     parser.add_argument("--only", action="append", choices=LABELS, metavar="SAMPLER")
     parser.add_argument("--learner", action="append", choices=list(LEARNERS), help="both by default")

@@ -3,7 +3,6 @@
 python -m benchmarks.sds_scaling DATA [--parts bank million first-run]
 """
 
-import argparse
 import os
 import tempfile
 import time
@@ -16,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import imbcore
-from benchmarks.harness import best_seconds, in_own_process, print_table
+from benchmarks.harness import best_seconds, in_own_process, parser_for, print_table
 
 BANK_ROWS = (500, 2_000, 8_000, 32_950)
 """The last is the size of a training fold, of five."""
@@ -72,7 +71,7 @@ def time_first_run(folder: Path) -> float:
 
 def main() -> None:
     parts = ["bank", "million", "first-run"]
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds raw/bank-additional-full.csv")
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()

@@ -3,7 +3,6 @@
 python -m benchmarks.sds_thesis DATA
 """
 
-import argparse
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import imbcore
-from benchmarks.harness import print_table
+from benchmarks.harness import parser_for, print_table
 
 MAJORITY, MINORITY = 2000, 2006
 FOLDS = 10
@@ -64,7 +63,7 @@ def as_in_thesis(spec: str) -> imbcore.Pipeline:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds raw/bank-additional.csv")
     parser.add_argument("--repeats", type=int, default=3, help="of the cross-validation and of the single cuts")
     options = parser.parse_args()

@@ -1,12 +1,11 @@
 """What each selector costs as the majority grows tenfold, before an over-sampler and before an under-sampler."""
 
-import argparse
 from collections.abc import Iterator
 
 import numpy as np
 
 import imbcore
-from benchmarks.harness import best_seconds, print_table
+from benchmarks.harness import best_seconds, parser_for, print_table
 
 SELECTORS = (
     "borderline",
@@ -32,8 +31,7 @@ def seconds(spec: str, data: imbcore.Dataset, code: int) -> float:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", help="not read: the rows are generated")
+    parser = parser_for(__doc__)
     parser.add_argument("--only", action="append", help="a selector's spec")
     parser.add_argument("--majority", type=int, default=10_000, help="the smaller of the two sizes")
     parser.add_argument("--minority", type=int, default=500)

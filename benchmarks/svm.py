@@ -3,7 +3,6 @@
 python -m benchmarks.svm DATA [PART or PROBLEM]...
 """
 
-import argparse
 import importlib.util
 import os
 import pkgutil
@@ -17,7 +16,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.datasets import make_classification
 
-from benchmarks.harness import best_seconds, in_own_process, load_csv, peer_encoder, print_table
+from benchmarks.harness import best_seconds, in_own_process, load_csv, parser_for, peer_encoder, print_table
 
 OURS, LIBSVM, INTELEX = "imbcore_svm.SVM", "sklearn.svm.SVC", "sklearnex.svm.SVC"
 
@@ -175,7 +174,7 @@ def small_problems() -> dict[str, Problem]:
 
 def main() -> None:
     parts = ["exact", "small", "one-core", "first-run", *LARGE]
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", default=parts, help=f"any of: {', '.join(parts)}")
     arguments = parser.parse_args()

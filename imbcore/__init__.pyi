@@ -82,6 +82,7 @@ from .neighbours import Space as Space
 from .neighbours import kmeans as kmeans
 from .parallel import jobs as jobs
 from .parallel import one_blas_thread as one_blas_thread
+from .parallel import over_spans as over_spans
 from .parallel import parallel_map as parallel_map
 from .parallel import spans as spans
 from .pipeline.calibration import Calibration as Calibration

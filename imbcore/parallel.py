@@ -104,6 +104,11 @@ def spans(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
+def over_spans(work: Callable[[slice], Result], count: int, size: int) -> list[Result]:
+    """`parallel_map` over `spans`, for work that calls no BLAS: a single span then needs no set-up at all."""
+    return [work(slice(0, count))] if 0 < count <= size else parallel_map(work, spans(count, size))
+
+
 class _Batch(Generic[Item, Result]):
     """The caller works through the items itself, and recruits a helper whenever a core is idle."""
 

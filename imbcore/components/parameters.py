@@ -1,5 +1,6 @@
 """Parameters are declared once, as attrs fields. Validation, `describe` and the CLI derive from them."""
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, dataclass_transform
 
@@ -46,6 +47,7 @@ class Parameter:
     kind: str | None = None
 
 
-def parameters_of(cls: type) -> list[Parameter]:
+@functools.cache
+def parameters_of(cls: type) -> tuple[Parameter, ...]:
     fields = attrs.fields(cls) if attrs.has(cls) else ()
-    return [Parameter(field.name, field.default, **field.metadata) for field in fields]
+    return tuple(Parameter(field.name, field.default, **field.metadata) for field in fields)

@@ -9,7 +9,7 @@ from imbcore.data.schema import Schema
 from imbcore.data.tables import Kind
 from imbcore.errors import ImbcoreError
 from imbcore.memory import require_memory
-from imbcore.parallel import parallel_map, spans
+from imbcore.parallel import over_spans
 
 MOST_LEVELS = 100
 """A category gets a one-hot column for at most this many of its levels, the most frequent."""
@@ -119,7 +119,7 @@ def _moments(cells: Array) -> tuple[Array, Array]:
         add_moments(cells[rows], origin, totals)
         return totals
 
-    return origin, np.sum(parallel_map(add_up, spans(len(cells), CELLS_PER_TASK // cells.shape[1])), axis=0)
+    return origin, np.sum(over_spans(add_up, len(cells), CELLS_PER_TASK // cells.shape[1]), axis=0)
 
 
 def _sparse_moments(cells: Matrix) -> tuple[Array, Array]:

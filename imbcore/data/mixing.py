@@ -12,7 +12,7 @@ from imbcore.data.plan import Plan
 from imbcore.data.tables import SparseTable, Table
 from imbcore.data.tables.base import limits_of_dtype, ticks_per_day
 from imbcore.errors import ImbcoreError
-from imbcore.parallel import parallel_map, spans
+from imbcore.parallel import over_spans
 
 RULE_OF_KIND = np.array([kernels.MIX, kernels.ROUND, kernels.MIX, kernels.COPY, kernels.COPY], np.int8)
 LARGEST_EXACT = 2**53
@@ -48,8 +48,8 @@ def mix_table(table: Table, plan: Plan, kinds: Array, seed: int) -> Any:
         is_present = ~missing[plan.donors]
         return column.rebuilt(rows, new_rows[is_present], values[is_present])
 
-    batches = spans(table.shape[1], CELLS_PER_TASK // len(rows))
-    rebuilt = parallel_map(lambda batch: [rebuild(index) for index in range(batch.start, batch.stop)], batches)
+    width, batch_size = table.shape[1], CELLS_PER_TASK // len(rows)
+    rebuilt = over_spans(lambda batch: list(map(rebuild, range(width)[batch])), width, batch_size)
     return table.assemble([column for batch in rebuilt for column in batch], rows)
 
 
@@ -70,7 +70,7 @@ def mix_cells(cells: Matrix, plan: Plan, kinds: Array, seed: int) -> Matrix:
             cells.take(kept, axis=0, out=out[rows.start : rows.start + len(kept)], mode="clip")
         kernels.mix_rows(cells, *recipe, seed, max(0, rows.start - n_kept), rows.stop - n_kept, out[n_kept:])
 
-    parallel_map(write, spans(len(out), CELLS_PER_TASK // 2 // width))
+    over_spans(write, len(out), CELLS_PER_TASK // 2 // width)
     for index, donors in plan.column_donors.items():
         out[n_kept:, index] = cells[donors, index]
     return out

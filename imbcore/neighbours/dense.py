@@ -1,7 +1,5 @@
 """The search in dense cells: index the references, and share out the queries in batches."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from imbcore.arrays import aligned
@@ -9,7 +7,7 @@ from imbcore.neighbours import kernels
 from imbcore.neighbours.layout import BLOCK, Answers, Points, Ruler, Scratch
 from imbcore.neighbours.screen import TOGETHER
 from imbcore.neighbours.tree import home_leaves, plant
-from imbcore.parallel import parallel_map, spans
+from imbcore.parallel import over_spans
 
 QUERIES_FOR_TREE = 1500
 """Fewer queries scan all references sooner than a tree is built."""
@@ -32,7 +30,7 @@ def search(queries: Points, references: Points, ruler: Ruler, answers: Answers) 
         order = tree.order[blocks.start * BLOCK : blocks.stop * BLOCK]
         kernels.fill_screens(references, order, ruler, np.empty((BLOCK, width), np.float32), screens[blocks])
 
-    _run(fill, spans(n_blocks, CELLS_PER_TASK // (BLOCK * width)))
+    over_spans(fill, n_blocks, CELLS_PER_TASK // (BLOCK * width))
     homes = home_leaves(tree, queries, ruler)
     by_home = np.argsort(tree.blocks[homes, 0]) if wants_tree else np.arange(n_queries)
 
@@ -42,14 +40,7 @@ def search(queries: Points, references: Points, ruler: Ruler, answers: Answers) 
         kernels.search(batch, homes[batch], queries, references, tree, screens, ruler, answers, scratch)
 
     is_small = n_queries * (n_references + 400) * (width + 8) < PRODUCTS_FOR_THREADS
-    _run(answer, spans(n_queries, n_queries if is_small else min(BATCH, max(32, -(-n_queries // 4)))))
-
-
-def _run(work: Callable[[slice], None], tasks: list[slice]) -> None:
-    if len(tasks) == 1:
-        work(tasks[0])
-    else:
-        parallel_map(work, tasks)
+    over_spans(answer, n_queries, n_queries if is_small else min(BATCH, max(32, -(-n_queries // 4))))
 
 
 def _scratch(size: int, width: int, depth: int) -> Scratch:

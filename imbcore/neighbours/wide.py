@@ -9,7 +9,7 @@ from imbcore.arrays import Array, Matrix
 from imbcore.compiled import inlined, lean
 from imbcore.neighbours.layout import Answers, Ruler
 from imbcore.neighbours.rules import is_moot, offer, rounded
-from imbcore.parallel import parallel_map, spans
+from imbcore.parallel import over_spans
 
 PAIRS_PER_TASK = 1 << 21
 MARGIN = 1e-9
@@ -37,7 +37,7 @@ def search(queries: Matrix, own_rows: Array, references: Matrix, rows: Array, ru
         screened = np.empty(len(rows))
         _search(span.start, span.stop, asked, own_rows, by_row, by_column, rows, norms, ruler, answers, screened)
 
-    parallel_map(answer, spans(len(own_rows), PAIRS_PER_TASK // len(rows)))
+    over_spans(answer, len(own_rows), PAIRS_PER_TASK // len(rows))
 
 
 def _filled(cells: Matrix, ruler: Ruler) -> Matrix:

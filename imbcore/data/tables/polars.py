@@ -8,18 +8,24 @@ import polars as pl
 
 from imbcore.arrays import Array
 from imbcore.data.tables.base import Column, Kind, Table, limits_of_decimal
+from imbcore.data.tables.numpy import ArrayColumn, ObjectColumn
 from imbcore.errors import ImbcoreError
+from imbcore.lazy import lazy
 
+SHORT_COLUMN = 3000
+PLAIN_NUMBERS = (pl.Float64, pl.Float32, pl.Int64, pl.Int32, pl.Int16, pl.Int8, pl.UInt8)
 WIDE_INTEGERS = ("Int128", "UInt128")
 """numpy has no such type. They hold identifiers, and count as categories."""
 
 
 class PolarsColumn(Column):
+    """Most methods of a series start polars' query engine, which costs more than a short column's work in numpy."""
+
     def __init__(self, series: pl.Series) -> None:
         self.series = series
 
-    @property
-    def kind(self) -> Kind:
+    @lazy
+    def kind(self) -> Kind:  # type: ignore[override]
         dtype = self.series.dtype
         if dtype.is_nested() or dtype == pl.Object:
             raise ImbcoreError(f"Column {self.series.name!r} holds {dtype}. Unnest it, or leave it out.")
@@ -53,7 +59,9 @@ class PolarsColumn(Column):
     def factorised(self) -> tuple[Array, Sequence[Any]]:
         series = self.series
         if self.kind == Kind.CATEGORY and series.dtype != pl.Binary:
-            series = series.cast(pl.String)
+            series = series if series.dtype == pl.String else series.cast(pl.String)
+            if len(series) <= SHORT_COLUMN:
+                return ObjectColumn(series.to_numpy()).factorised()
             levels = series.drop_nulls().unique(maintain_order=True)
             codes = series.cast(pl.Enum(levels)).to_physical().cast(pl.Int64)
         else:
@@ -63,13 +71,13 @@ class PolarsColumn(Column):
 
     def rebuilt(self, rows: Array, positions: Array | None = None, values: Array | None = None) -> pl.Series:
         if positions is None or values is None:
-            return self.series.gather(rows)
+            return self.series[rows]
+        if self.series.dtype in PLAIN_NUMBERS and not self.series.has_nulls():
+            return pl.Series(self.series.name, ArrayColumn(self.series.to_numpy()).rebuilt(rows, positions, values))
         new = pl.Series(values.view(np.int64) if values.dtype.kind in "mM" else values).cast(self.series.dtype)
-        if len(positions) and positions[0] + len(positions) == len(rows):
-            return pl.concat([self.series.gather(rows[: positions[0]]), new], rechunk=True)
         order = rows.copy()
         order[positions] = len(self.series) + np.arange(len(positions))
-        return pl.concat([self.series, new], rechunk=True).gather(order)
+        return pl.concat([self.series, new], rechunk=True)[order]
 
 
 class PolarsTable(Table):
@@ -81,6 +89,20 @@ class PolarsTable(Table):
 
     def column(self, index: int) -> Column:
         return PolarsColumn(self.frame.to_series(index))
+
+    @lazy
+    def columns(self) -> list[Column]:
+        return list(map(PolarsColumn, self.frame.get_columns()))
+
+    @lazy
+    def uniform(self) -> Array | None:
+        """With a null, numpy would lose the difference from NaN, or an integer's type."""
+        first, *others = dtypes = self.frame.dtypes
+        is_plain = first in PLAIN_NUMBERS and others == dtypes[:-1] and not any(self.frame.null_count().row(0))
+        return self.frame.to_numpy(order="c") if is_plain else None
+
+    def around(self, array: Array, rows: Array) -> pl.DataFrame:
+        return pl.DataFrame(array, self.names, orient="row")
 
     def take(self, rows: Array) -> Any:
         return self.native[rows]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imbcore import Array, Rng, lean, parallel_map, spans
+from imbcore import Array, Rng, lean, over_spans
 
 MOST_BINS = 255
 MOST_SAMPLED = 200_000
@@ -48,7 +48,7 @@ def binned(features: Array, rng: Rng) -> Binned:
         ordered = np.sort(np.ascontiguousarray(values[:, sample]))
         _cut_columns(values, ordered, edges[columns], levels[columns], counts[columns])
 
-    parallel_map(cut, spans(width, CELLS_PER_TASK // n_rows))
+    over_spans(cut, width, CELLS_PER_TASK // n_rows)
     firsts = np.cumsum([0, *(np.isfinite(edges).sum(axis=1) + 1)], dtype=np.intp)
     n_bands = 2 * -(-firsts[-1] // (2 * BINS_PER_BAND))  # An even number, of equal size, suits several cores.
     bands = np.unique(np.searchsorted(firsts, np.linspace(0, firsts[-1], n_bands + 1)))

@@ -6,7 +6,7 @@ import attrs
 import numpy as np
 from scipy import sparse
 
-from imbcore import Array, Matrix, parallel_map, spans
+from imbcore import Array, Matrix, over_spans
 
 CELLS_PER_TASK = 1 << 20
 ROWS_PER_TASK = 1 << 13
@@ -52,5 +52,5 @@ class Grove:
             block.flags.writeable = False  # numba would compile once for each state of this flag.
             add_leaves(block, self.starts, self.children, columns, self.thresholds, self.values, sums[rows])
 
-        parallel_map(descend, spans(len(sums), size))
+        over_spans(descend, len(sums), size)
         return sums

@@ -60,5 +60,5 @@ def _noise(count: int, bandwidths: Array, rng: Rng) -> Array:
         np.random.Generator(np.random.SFC64([seed, rows.start])).standard_normal(out=noise[rows])
         noise[rows] *= bandwidths
 
-    imbcore.parallel_map(fill, imbcore.spans(count, CELLS_PER_STREAM // len(bandwidths)))
+    imbcore.over_spans(fill, count, CELLS_PER_STREAM // len(bandwidths))
     return noise
