@@ -1,263 +1,175 @@
-"""Growing a tree.
+"""Growing a decision tree."""
 
-A single-precision value travels as a *key*, an integer in the same order, and an *item* is a key with a row number in
-its lower half. Zeros are never made items: they are what is left of a node, so one-hot and sparse columns sort quickly.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
-from imbcore import Array, kernel
+from imbcore import Array, inlined, kernel
+from imbcore.lanes import LANES
+from imbcore_learners.cuts import Rows, Rule, added, best_cut, purity_of, random_cut
+from imbcore_learners.items import ROW, SHORT_RUN, dense_items, sort, sparse_items, value_of
 from imbcore_learners.shared_kernels import draw_column, fraction, next_state, partition
 
-Rule = tuple[bool, int, float, bool]
-"""Whether a cut minimises entropy and not Gini; the fewest rows and least weight on a side; whether it is random."""
-CHILD, COLUMN, START, MIDDLE, STOP, DEPTH = range(6)
-"""A node's fields. Its span of rows is parted at MIDDLE, if it has a split."""
-ROW = 0xFFFFFFFF
-MAGNITUDE = 0x7FFFFFFF
-SHORT_RUN = 40
-"""Up to this many items, insertion beats a radix sort."""
+CHILD, COLUMN, START, MIDDLE, STOP, DEPTH = NODE_FIELDS = range(6)
+"""A node's span of rows is parted at MIDDLE, if it has a split."""
 
 
-@kernel(inline="always")
-def _item(bits: int, row: int) -> int:
-    return (bits ^ ((bits >> 31) & MAGNITUDE)) << 32 | row
+class Bits(NamedTuple):
+    """The bits of the values in single precision: `by_column` if that has rows, and otherwise a CSR matrix."""
+
+    by_column: Array
+    stored: Array
+    indices: Array
+    starts: Array
 
 
-@kernel(inline="always")
-def _value(key: int) -> float:
-    return float(np.int32(key ^ ((key >> 31) & MAGNITUDE)).view(np.float32))
+class Limits(NamedTuple):
+    max_depth: int
+    min_split: int
+    max_features: int
+    is_best_first: bool
+    cuts_at_random: bool
 
 
-@kernel()
-def _dense_items(column: Array, rows: Array, items: Array) -> int:
-    count = 0
-    for row in rows:
-        items[count] = _item(column[row], row)
-        count += (column[row] & MAGNITUDE) != 0
-    return count
+class Nodes(NamedTuple):
+    """A tree, in arrays that start as zeros."""
+
+    fields: Array
+    thresholds: Array
+    shares: Array
+    removed: Array
+    """By column, the impurity that its splits remove."""
 
 
-@kernel()
-def _sparse_items(
-    bits: Array, indices: Array, starts: Array, rows: Array, items: Array, used: Array, begins: Array, ends: Array
-) -> int:
-    """Lay out the rows' items by column, from `begins` to `ends`. Returns the number of `used` columns."""
-    n_used = 0
-    for row in rows:
-        for entry in range(starts[row], starts[row + 1]):
-            if ends[indices[entry]] == 0:
-                used[n_used] = indices[entry]
-                n_used += 1
-            ends[indices[entry]] += 1
-    filled = 0
-    for column in used[:n_used]:
-        begins[column] = filled
-        filled += ends[column]
-        ends[column] = begins[column]
-    for row in rows:
-        for entry in range(starts[row], starts[row + 1]):
-            items[ends[indices[entry]]] = _item(bits[entry], row)
-            ends[indices[entry]] += 1
-    return n_used
+class Scratch(NamedTuple):
+    items: Array
+    spare: Array
+    columns: Array
+    begins: Array
+    ends: Array
+    tallies: Array
+    values: Array
+    sums: Array
+    sides: Array
 
 
 @kernel()
-def _sorted(items: Array, spare: Array, tallies: Array) -> Array:
-    """The items by key, in `spare` or in `items`, which keeps them all in some order."""
-    count = len(items)
-    if count <= SHORT_RUN:
-        for place in range(1, count):
-            item = items[place]
-            while place > 0 and items[place - 1] > item:
-                items[place] = items[place - 1]
-                place -= 1
-            items[place] = item
-        return items
-    varying = 0
-    for item in items:
-        varying |= item ^ items[0]
-    spare = spare[:count]
-    for shift in range(32, 64, 8):
-        if (varying >> shift) & 255:
-            sign = 128 if shift == 56 else 0
-            for digit in range(256):
-                tallies[digit] = 0
-            for item in items:
-                tallies[((item >> shift) & 255) ^ sign] += 1
-            filled = 0
-            for digit in range(256):
-                tallies[digit], filled = filled, filled + tallies[digit]
-            for item in items:
-                digit = ((item >> shift) & 255) ^ sign
-                spare[np.uint64(tallies[digit])] = item
-                tallies[digit] += 1
-            items, spare = spare, items
-    return items
-
-
-@kernel(inline="always")
-def _purity(left: Array, totals: Array, rule: Rule) -> float:
-    """Minus the children's weighted impurity, up to a constant of the node."""
-    entropy, min_weight = rule[0], rule[2]
-    left_weight = right_weight = left_sum = right_sum = 0.0
-    for code in range(len(totals)):
-        here, there = left[code], max(totals[code] - left[code], 0.0)
-        left_weight += here
-        right_weight += there
-        left_sum += here * (np.log(here + 1e-300) if entropy else here)
-        right_sum += there * (np.log(there + 1e-300) if entropy else there)
-    if min(left_weight, right_weight) < min_weight:
-        return -np.inf
-    left_weight, right_weight = left_weight + 1e-300, right_weight + 1e-300
-    if entropy:
-        return float(left_sum + right_sum - left_weight * np.log(left_weight) - right_weight * np.log(right_weight))
-    return left_sum / left_weight + right_sum / right_weight
-
-
-@kernel()
-def _best_cut(
-    items: Array, n_rows: int, y: Array, weights: Array, totals: Array, sums: Array, rule: Rule
-) -> tuple[float, int, int]:
-    """The purity of the best cut through sorted items and the node's zeros, and the keys on either side of it."""
-    left, zeros, n_zeros, least = sums[0], sums[1], n_rows - len(items), rule[1]
-    for code in range(len(totals)):
-        left[code], zeros[code] = 0.0, totals[code]
-    if n_zeros:
-        for item in items:
-            zeros[y[item & ROW]] -= weights[item & ROW]
-    best, below, above = -np.inf, 0, 0
-    place = n_left = last = 0
-    while n_left <= n_rows - least:
-        at_zeros = n_zeros > 0 and (place == len(items) or items[place] > 0)
-        key = 0 if at_zeros else items[place] >> 32
-        if key != last and n_left >= least:
-            purity = _purity(left, totals, rule)
-            if purity > best:
-                best, below, above = purity, last, key
-        if at_zeros:
-            for code in range(len(totals)):
-                left[code] += max(zeros[code], 0.0)
-            n_left, n_zeros = n_left + n_zeros, 0
-        else:
-            row = items[place] & ROW
-            left[np.uint64(y[row])] += weights[row]
-            n_left, place = n_left + 1, place + 1
-        last = key
-    return best, below, above
-
-
-@kernel()
-def _random_cut(
-    items: Array, n_rows: int, y: Array, weights: Array, totals: Array, sums: Array, rule: Rule, share: float
-) -> tuple[float, int, int]:
-    """Like `_best_cut`, for unsorted items and the one cut that lies a `share` of the way through their range."""
-    low = high = 0 if len(items) < n_rows else items[0] >> 32
-    for item in items:
-        low, high = min(low, item >> 32), max(high, item >> 32)
-    if _value(low) == _value(high):
-        return -np.inf, 0, 0
-    value = np.float32(_value(low) + share * (_value(high) - _value(low))) + np.float32(0)  # Never minus zero.
-    cut = _item(int(np.float32(value).view(np.int32)), 0) >> 32 if value < _value(high) else low
-    far, n_far = sums[0], 0  # The side that the zeros are not on. Purity does not tell left from right.
-    for code in range(len(totals)):
-        far[code] = 0.0
-    for item in items:
-        is_far = ((item >> 32) <= cut) != (cut >= 0)
-        far[np.uint64(y[item & ROW])] += weights[item & ROW] * is_far
-        n_far += is_far
-    purity = _purity(far, totals, rule) if rule[1] <= n_far <= n_rows - rule[1] else -np.inf
-    return purity, cut, cut
-
-
-@kernel()
-def grow(
-    by_column: Array,
-    bits: Array,
-    indices: Array,
-    starts: Array,
-    rows: Array,
-    y: Array,
-    weights: Array,
-    limits: tuple[int, int, int, bool],
-    rule: Rule,
-    state: int,
-    nodes: Array,
-    thresholds: Array,
-    totals: Array,
-    removed: Array,
-) -> int:
-    """Fill as many `nodes` as there is room for, their `thresholds` and class shares, and return their number.
-
-    The values' bits are `by_column` if that has rows, and otherwise the CSR matrix of `bits`, `indices` and `starts`.
-    `removed` gets the impurity that each column's splits remove. All four arrays start as zeros.
-    """
-    max_depth, min_split, max_features, is_best_first = limits
-    width, is_dense = len(removed), len(by_column) > 0
-    items, spare = np.empty(len(rows) + len(bits), np.int64), np.empty(len(rows), np.int64)
-    columns, begins, ends = np.empty(width, np.int64), np.empty(width, np.int64), np.empty(width, np.int64)
-    tallies, sides = np.empty(256, np.int64), np.empty(len(y), np.uint8)
-    sums, gains = np.empty((2, totals.shape[1]), np.float64), np.empty(len(nodes), np.float64)
+def grow(bits: Bits, order: Array, rows: Rows, limits: Limits, rule: Rule, state: int, nodes: Nodes) -> int:
+    """Grow a tree on the rows in `order`, to as many nodes as there is room for. Returns their number."""
+    width, fields = len(nodes.removed), nodes.fields
+    scratch = Scratch(
+        items=np.empty(2 * len(order) + len(bits.stored), np.int64),
+        spare=np.empty(len(order), np.int64),
+        columns=np.empty(width, np.int64),
+        begins=np.empty(width, np.int64),
+        ends=np.empty(width, np.int64),
+        tallies=np.empty((4, max(256, SHORT_RUN + 1)), np.int32),
+        values=np.empty(SHORT_RUN + LANES, np.float32),
+        sums=np.empty((2, nodes.shares.shape[1]), np.float64),
+        sides=np.empty(len(rows.y), np.uint8),
+    )
     for column in range(width):
-        columns[column], ends[column] = column, 0
-    nodes[0, STOP], n_nodes, node, parent = len(rows), 1, 0, 0
+        scratch.columns[column], scratch.ends[column] = column, 0
+    gains, fields[0, STOP], n_nodes, node, parent = np.empty(len(fields), np.float64), len(order), 1, 0, 0
     while node < n_nodes:
-        inside, n_classes = rows[nodes[node, START] : nodes[node, STOP]], 0
-        for row in inside:
-            n_classes += totals[node, y[row]] == 0
-            totals[node, y[row]] += weights[row]
-
-        n_columns, best, best_column, below, above = 0, -np.inf, -1, 0, 0
-        if n_classes > 1 and nodes[node, DEPTH] < max_depth and len(inside) >= min_split:
-            n_columns = (
-                width if is_dense else _sparse_items(bits, indices, starts, inside, items, columns, begins, ends)
-            )
-        for tried in range(n_columns):
-            if best_column >= 0 and tried * width >= max_features * n_columns:
-                break
-            state = next_state(state)
-            column = draw_column(columns, tried, n_columns, state)
-            if is_dense:
-                begins[column], ends[column] = 0, _dense_items(by_column[column], inside, items)
-            own = items[begins[column] : ends[column]]
-            if len(own):
-                if rule[3]:
-                    state = next_state(state)
-                    cut = _random_cut(own, len(inside), y, weights, totals[node], sums, rule, fraction(state))
-                else:
-                    cut = _best_cut(_sorted(own, spare, tallies), len(inside), y, weights, totals[node], sums, rule)
-                if cut[0] > best:
-                    best_column = column
-                    best, below, above = cut
-
-        gains[node] = -1.0
-        if best_column >= 0:
-            gains[node] = max(best - _purity(totals[node], totals[node], (rule[0], 0, 0.0, False)), 0.0)
-            if is_dense:
-                _dense_items(by_column[best_column], inside, items)
-            for row in inside:
-                sides[row] = below < 0
-            for item in items[begins[best_column] : ends[best_column]]:
-                sides[item & ROW] = (item >> 32) > below
-            nodes[node, MIDDLE] = nodes[node, START] + partition(inside, sides, 0, spare)
-            nodes[node, COLUMN], thresholds[node] = best_column, (_value(below) + _value(above)) / 2
-        if not is_dense:
-            for column in columns[:n_columns]:
-                ends[column] = 0
-        _make_shares(totals[node])
-
+        inside, totals, gains[node] = order[fields[node, START] : fields[node, STOP]], nodes.shares[node], -1.0
+        if (
+            _add_up(inside, rows, totals) > 1
+            and fields[node, DEPTH] < limits.max_depth
+            and len(inside) >= limits.min_split
+        ):
+            gains[node], state = _find_split(bits, inside, rows, limits, rule, state, nodes, node, scratch)
+        _make_shares(totals)
         node += 1
-        if node == n_nodes and n_nodes + 2 <= len(nodes):
-            parent = _next_parent(gains[:n_nodes], parent, is_best_first)
+        if node == n_nodes and n_nodes + 2 <= len(fields):
+            parent = _next_parent(gains[:n_nodes], parent, limits.is_best_first)
             if gains[parent] >= 0:
-                removed[nodes[parent, COLUMN]] += gains[parent]
+                nodes.removed[fields[parent, COLUMN]] += gains[parent]
                 gains[parent] = -1.0
-                _branch(nodes, parent, n_nodes)
+                _branch(fields, parent, n_nodes)
                 n_nodes += 2
     return n_nodes
 
 
-@kernel()
+@inlined
+def _add_up(inside: Array, rows: Rows, totals: Array) -> int:
+    """Write each class's weight, and return the number of classes."""
+    first = second = 0.0
+    for row in inside:
+        first, second = added(first, second, totals, rows.y[np.uint64(row)], rows.weights[np.uint64(row)])
+    totals[0], totals[1], n_classes = first, second, 0
+    for total in totals:
+        n_classes += total > 0
+    return n_classes
+
+
+@inlined
+def _find_split(
+    bits: Bits,
+    inside: Array,
+    rows: Rows,
+    limits: Limits,
+    rule: Rule,
+    state: int,
+    nodes: Nodes,
+    node: int,
+    scratch: Scratch,
+) -> tuple[float, int]:
+    """Note a node's best split, and part its rows by it. Returns the gain, or -1 if there is none, and the state."""
+    items, columns, begins, ends, totals = (
+        scratch.items,
+        scratch.columns,
+        scratch.begins,
+        scratch.ends,
+        nodes.shares[node],
+    )
+    n_columns, is_dense = len(columns), len(bits.by_column) > 0
+    if not is_dense:
+        n_columns = sparse_items(bits.stored, bits.indices, bits.starts, inside, items, columns, begins, ends)
+    best, best_column, below, above = -np.inf, -1, 0, 0
+    for tried in range(n_columns):
+        if best_column >= 0 and tried * len(columns) >= limits.max_features * n_columns:
+            break
+        state = next_state(state)
+        column = draw_column(columns, tried, n_columns, state)
+        if is_dense:  # In the half of `items` that the best column so far is not in.
+            begins[column] = len(inside) * (best_column >= 0 and begins[best_column] == 0)
+            ends[column] = begins[column] + dense_items(bits.by_column[column], inside, items[begins[column] :])
+        own = items[begins[column] : ends[column]]
+        if not len(own):
+            continue
+        if limits.cuts_at_random:
+            state = next_state(state)
+            cut = random_cut(own, len(inside), rows, totals, scratch.sums, rule, fraction(state))
+        else:
+            sort(own, scratch.spare, scratch.tallies, scratch.values)
+            cut = best_cut(own, len(inside), rows, totals, scratch.sums, rule)
+        if cut[0] > best:
+            best_column = column
+            best, below, above = cut
+    gain = -1.0
+    if best_column >= 0:
+        gain = max(best - purity_of(totals[0], totals[1], totals, totals, Rule(rule.by_entropy, 0, 0.0)), 0.0)
+        n_left = _part(inside, items[begins[best_column] : ends[best_column]], below, scratch)
+        nodes.fields[node, COLUMN], nodes.fields[node, MIDDLE] = best_column, nodes.fields[node, START] + n_left
+        nodes.thresholds[node] = (value_of(below) + value_of(above)) / 2
+    if not is_dense:
+        for column in columns[:n_columns]:
+            ends[column] = 0
+    return gain, state
+
+
+@inlined
+def _part(inside: Array, items: Array, last_left: int, scratch: Scratch) -> int:
+    if len(items) < len(inside):
+        for row in inside:
+            scratch.sides[np.uint64(row)] = last_left < 0
+    for item in items:
+        scratch.sides[np.uint64(item & ROW)] = (item >> 32) > last_left
+    return partition(inside, scratch.sides, 0, scratch.spare)
+
+
+@inlined
 def _make_shares(totals: Array) -> None:
     whole = 0.0
     for total in totals:
@@ -266,7 +178,7 @@ def _make_shares(totals: Array) -> None:
         totals[code] /= whole
 
 
-@kernel()
+@inlined
 def _next_parent(gains: Array, last: int, is_best_first: bool) -> int:
     """Of the leaves that have a split, the one that gains most, or else simply the next."""
     chosen = last
@@ -278,9 +190,9 @@ def _next_parent(gains: Array, last: int, is_best_first: bool) -> int:
     return chosen
 
 
-@kernel()
-def _branch(nodes: Array, parent: int, child: int) -> None:
-    nodes[parent, CHILD] = child
-    nodes[child, START], nodes[child, STOP] = nodes[parent, START], nodes[parent, MIDDLE]
-    nodes[child + 1, START], nodes[child + 1, STOP] = nodes[parent, MIDDLE], nodes[parent, STOP]
-    nodes[child, DEPTH] = nodes[child + 1, DEPTH] = nodes[parent, DEPTH] + 1
+@inlined
+def _branch(fields: Array, parent: int, child: int) -> None:
+    fields[parent, CHILD] = child
+    fields[child, START], fields[child, STOP] = fields[parent, START], fields[parent, MIDDLE]
+    fields[child + 1, START], fields[child + 1, STOP] = fields[parent, MIDDLE], fields[parent, STOP]
+    fields[child, DEPTH] = fields[child + 1, DEPTH] = fields[parent, DEPTH] + 1

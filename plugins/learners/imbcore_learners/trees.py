@@ -46,23 +46,31 @@ class Tree(ClassWeighted):
 
     def grower(self, data: Dataset) -> Callable[[Array, Rng], tuple[Grove, Array]]:
         """From rows' weights to a tree of this data, and each column's share of the impurity that it removes."""
-        from imbcore_learners import tree_kernels
+        from imbcore_learners import tree_kernels as kernels  # It loads numba.
+        from imbcore_learners.cuts import Rows, Rule
 
-        bits, y, width = self._bits(data.features), data.y.astype(np.intp), data.features.shape[1]
+        bits, y, width = kernels.Bits(*self._bits(data.features)), data.y.astype(np.int32), data.features.shape[1]
+        depth = int(min(self.max_depth or len(y), len(y)))
+        is_best_first, n_tried = self.max_leaf_nodes is not None, self._columns_tried(width)
+        limits = kernels.Limits(depth, int(self.min_samples_split), n_tried, is_best_first, self.cuts_at_random)
 
         def grow(weights: Array, rng: Rng) -> tuple[Grove, Array]:
             # Scaled so that their squares stay in range: by a power of two, which keeps sums of whole weights exact.
-            weights, rows = np.ldexp(weights, -math.frexp(weights.max())[1]), np.flatnonzero(weights)
-            depth = int(min(self.max_depth or len(rows), len(rows)))
-            n_leaves = int(min(self.max_leaf_nodes or len(rows), len(rows), 1 << min(depth, 40)))
-            nodes, shares = np.zeros((2 * n_leaves, 6), np.int32), np.zeros((2 * n_leaves, len(data.classes)))
-            limits = depth, int(self.min_samples_split), self._columns_tried(width), self.max_leaf_nodes is not None
+            weights = np.ldexp(weights, -math.frexp(weights.max())[1])
+            order = weights.nonzero()[0]
+            room = 2 * int(min(self.max_leaf_nodes or len(order), len(order), 1 << min(depth, 40)))
+            fields = np.zeros((room, len(kernels.NODE_FIELDS)), np.int32)
+            nodes = kernels.Nodes(fields, np.zeros(room), np.zeros((room, max(2, len(data.classes)))), np.zeros(width))
             least_weight = float(self.min_weight_fraction_leaf * weights.sum())
-            rule = self.criterion != "gini", int(self.min_samples_leaf), least_weight, self.cuts_at_random
-            seed, thresholds, removed = int(rng.integers(2**62)), np.zeros(2 * n_leaves), np.zeros(width)
-            count = tree_kernels.grow(*bits, rows, y, weights, limits, rule, seed, nodes, thresholds, shares, removed)
-            parts = nodes[:count, 0], nodes[:count, 1], thresholds[:count], shares[:count]
-            return Grove(*(part.copy() for part in parts)), removed / (removed.sum() or 1.0)
+            rule = Rule(self.criterion != "gini", int(self.min_samples_leaf), least_weight)
+            count = kernels.grow(bits, order, Rows(y, weights), limits, rule, int(rng.integers(2**62)), nodes)
+            parts = (
+                fields[:, kernels.CHILD],
+                fields[:, kernels.COLUMN],
+                nodes.thresholds,
+                nodes.shares[:, : len(data.classes)],
+            )
+            return Grove(*(part[:count].copy() for part in parts)), nodes.removed / (nodes.removed.sum() or 1.0)
 
         return grow
 
