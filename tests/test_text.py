@@ -1,11 +1,14 @@
 import datetime
+import warnings
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import imbcore
+from imbcore.text import plain
 from imbcore.text.columns import Typist
 
 
@@ -135,3 +138,45 @@ def test_cells_on_another_scale_or_mostly_one_word_are_named(cells):
 def test_accountants_negatives_and_long_identifiers():
     assert typed("(47.79)", "$3.10", "($1.50)") == [-47.79, 3.1, -1.5]
     assert typed("9223372036854775808", "1") == ["9223372036854775808", "1"]
+
+
+CELL_KINDS = [
+    ["1", "20", "-3", "0"],
+    ["1.5", "2.25", "-.5", "1e3"],
+    ["1.234", "12.500"],
+    ["007", "01234"],
+    ["9007199254740993", "1" * 25],
+    ["3.", "4.0", "inf", "nan"],
+    ["", "NA", " ? ", "-", None],
+    ["1,5", " 7", "$3"],
+    ["red", "none", "true"],
+    ["20240131", "45000"],
+]
+
+
+def test_judging_plain_columns_together_gives_what_weighing_each_would(monkeypatch):
+    def outcome(batches, settings):
+        typist = Typist(**settings)
+        try:
+            typed = [typist.typed(batch) for batch in batches]
+        except imbcore.ImbcoreError as error:
+            return str(error)
+        return [(batch.schema, batch.rows()) for batch in typed], {k: repr(v) for k, v in typist.spellings.items()}
+
+    rng = np.random.default_rng(0)
+    for _ in range(100):
+        kinds = [[cell for at in rng.choice(10, rng.integers(1, 3)) for cell in CELL_KINDS[at]] for _ in range(2)]
+        names = ["a", rng.choice(["b", "start_date"])]
+        table = pl.DataFrame(
+            [
+                pl.Series(name, rng.choice(cells, 8).tolist(), pl.String)
+                for name, cells in zip(names, kinds, strict=True)
+            ]
+        )
+        settings = {"decimal": rng.choice([None, None, ",", "."]), "likely_decimal": rng.choice([None, "."])}
+        settings["wanted"] = [{}, {}, {"a": "numbers"}, {"a": "words"}][rng.integers(4)]
+        with warnings.catch_warnings(action="ignore"), monkeypatch.context() as patch:
+            quick = outcome([table[:3], table[3:]], settings)
+            patch.setattr(plain, "plain_numbers", lambda *_: {})
+            patch.setattr(plain, "without_digits", lambda *_: set())
+            assert quick == outcome([table[:3], table[3:]], settings), table

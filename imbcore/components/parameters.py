@@ -47,7 +47,11 @@ class Parameter:
     kind: str | None = None
 
 
-@functools.cache
 def parameters_of(cls: type) -> tuple[Parameter, ...]:
+    return _declared(cls)
+
+
+@functools.cache
+def _declared(cls: type) -> tuple[Parameter, ...]:
     fields = attrs.fields(cls) if attrs.has(cls) else ()
     return tuple(Parameter(field.name, field.default, **field.metadata) for field in fields)

@@ -6,9 +6,9 @@ import attrs
 import polars as pl
 
 from imbcore.errors import ImbcoreError
-from imbcore.text import dates, numbers
+from imbcore.text import dates, numbers, plain
 from imbcore.text.numbers import Numbers
-from imbcore.text.spellings import Evidence, Spelling, Wanted
+from imbcore.text.spellings import Evidence, Spelling, Wanted, is_named_as_date
 from imbcore.text.words import MISSING, MISSING_AMONG_NUMBERS, trimmed
 
 SAMPLE = 2_000
@@ -44,18 +44,45 @@ class Typist:
     def typed(self, table: pl.DataFrame, place: Callable[[int], str] = "row {}".format) -> pl.DataFrame:
         """The table with numbers and dates as such, and other text trimmed. `place` names a row in messages."""
         texts = [column for column in table if column.dtype == pl.String]
-        found = [self._evidence(text) for text in texts if self._is_unsettled(text)]
+        values = self._plain_numbers(texts)
+        found = [self._evidence(text) for text in self._doubtful(self._unsettled(texts), values)]
         self.told |= {marks[0] for evidence in found if len(marks := evidence.decimal_marks) == 1}
         for evidence in found:
             if evidence.wanted == "words" or len(evidence.sample):
                 spelling = evidence.spelling(self.date_order, self.decimal, self.told, self.likely_decimal)
                 self.spellings[evidence.sample.name] = spelling
-        return table.with_columns(self._parsed(text, place) for text in texts)
+        values = {name: column for name, column in values.items() if self.spellings.get(name) == Numbers()}
+        values |= {text.name: self._parsed(text, place) for text in texts if text.name not in values}
+        return pl.DataFrame([values.get(column.name, column) for column in table])
 
-    def _is_unsettled(self, text: pl.Series) -> bool:
+    @property
+    def _numbers_may_be_missing(self) -> bool:
+        """Whether a number, such as -999, means that there is no value."""
+        return any(word[-1:].isdigit() for word in self.missing)
+
+    def _plain_numbers(self, texts: list[pl.Series]) -> dict[str, pl.Series]:
+        likely = [text for text in texts if self.spellings.get(text.name, Numbers()) == Numbers()]
+        return {} if self._numbers_may_be_missing else plain.plain_numbers(likely, MISSING_AMONG_NUMBERS | self.missing)
+
+    def _unsettled(self, texts: list[pl.Series]) -> list[pl.Series]:
         """Whole numbers so far leave the decimal mark open."""
-        known = self.spellings.get(text.name)
-        return known is None or (isinstance(known, Numbers) and not known.is_marked and _has_mark(text).any())
+        whole = {name for name, known in self.spellings.items() if isinstance(known, Numbers) and not known.is_marked}
+        marked = plain.with_marks([text for text in texts if text.name in whole])
+        return [text for text in texts if text.name not in self.spellings or text.name in marked]
+
+    def _doubtful(self, texts: list[pl.Series], numbers: Collection[str]) -> list[pl.Series]:
+        """Settle the plainest of these columns as their evidence would, and return the others."""
+        new = [text for text in texts if text.name not in self.spellings]
+        unasked = [text for text in new if text.name not in self.wanted and text.name not in numbers]
+        settled: dict[str, Spelling] = dict.fromkeys(
+            plain.without_digits(unasked, MISSING_AMONG_NUMBERS | self.missing), "words"
+        )
+        if self.decimal != ",":
+            amounts = [it for it in new if self.wanted.get(it.name, "numbers") == "numbers" and it.name in numbers]
+            settled |= plain.plain_spellings([text for text in amounts if not is_named_as_date(text.name)])
+        self.spellings |= settled
+        self.told |= {found.decimal for found in settled.values() if isinstance(found, Numbers) and found.is_marked}
+        return [text for text in texts if text.name not in settled]
 
     def _evidence(self, text: pl.Series) -> Evidence:
         def some(cells: pl.Series) -> pl.Series:
@@ -64,7 +91,7 @@ class Typist:
 
         wanted = "numbers" if text.name in self.spellings else self.wanted.get(text.name)
         cells = text.clear() if wanted == "words" else text.drop_nulls()
-        marked = some(cells.filter(_has_mark(cells)))
+        marked = some(cells.filter(cells.str.contains(r"[.,]")))
         return Evidence(
             sample=some(cells),
             marked=marked.filter(marked.str.contains(r"[.,]\d")),
@@ -78,9 +105,8 @@ class Typist:
         if spelling == "words":
             values = {level.lower() for level in self.levels.get(text.name, ()) if level}
             return trimmed(text, (MISSING - values) | self.missing)
-        quick = self._plain_numbers(text) if spelling == Numbers() else None
-        if quick is not None and quick.null_count() == text.null_count():
-            return numbers.narrowed(quick, text)
+        is_quick = spelling == Numbers() and not self._numbers_may_be_missing
+        quick = text.to_frame().select(plain.FLOATS).to_series() if is_quick else None
         is_left = text.is_not_null() if quick is None else text.is_not_null() & quick.is_null()
         rest = is_left.arg_true()
         words = trimmed(text.gather(rest), MISSING_AMONG_NUMBERS | self.missing)
@@ -89,12 +115,6 @@ class Typist:
             raise self._refusal(words.gather(strays), type(spelling).__name__.lower(), place(rest[strays[0]]))
         parsed = (parsed.clear(len(text)) if quick is None else quick).scatter(rest, parsed)
         return numbers.narrowed(parsed, text) if isinstance(spelling, Numbers) else dates.narrowed(parsed)
-
-    def _plain_numbers(self, text: pl.Series) -> pl.Series | None:
-        """The cells that polars reads itself, which is far quicker. None if a number, such as -999, means missing."""
-        if any(word[-1:].isdigit() for word in self.missing):
-            return None
-        return text.cast(pl.Float64, strict=False).fill_nan(None)
 
     def _is_flag(self, text: pl.Series, words: pl.Series) -> bool:
         """A column that a model knows as 0 and 1, here written as true and false."""
@@ -108,7 +128,3 @@ class Typist:
         return ImbcoreError(
             f"Column {strays.name!r} holds {kind}, but {place} has {strays[0]!r}{more}. Mend the cell, or {remedy}."
         )
-
-
-def _has_mark(text: pl.Series) -> pl.Series:
-    return text.str.contains_any([".", ","]).fill_null(False)

@@ -6,6 +6,7 @@ import attrs
 import polars as pl
 
 from imbcore.errors import ImbcoreError, notice
+from imbcore.lazy import lazy
 from imbcore.text import dates, numbers
 from imbcore.text.dates import Dates, Durations
 from imbcore.text.keys import name_words
@@ -17,7 +18,12 @@ STRAY_SHARE = 0.05
 DATE_WORDS = {"date", "dt", "datum", "fecha", "dob"}
 
 
-@attrs.frozen(eq=False, kw_only=True)
+def is_named_as_date(name: str) -> bool:
+    words = name_words(name)
+    return not DATE_WORDS.isdisjoint(words) and "to" not in words
+
+
+@attrs.frozen(eq=False, kw_only=True, slots=False)
 class Evidence:
     """What there is to go by for one column."""
 
@@ -49,7 +55,7 @@ class Evidence:
             decimal = self._settled(told, likely)
         return attrs.evolve(plain, decimal=decimal or plain.decimal)
 
-    @property
+    @lazy
     def decimal_marks(self) -> list[str]:
         """The decimal marks under which most of the cells that have a mark are numbers."""
         if self.wanted == "words" or self.marked.is_empty():
@@ -108,8 +114,7 @@ class Evidence:
 
     def _as_numbered_dates(self, values: pl.Series) -> Dates | None:
         """Numbers are dates only if the column's name or a model says so."""
-        words = name_words(self.sample.name)
-        is_named = self.wanted is None and not DATE_WORDS.isdisjoint(words) and "to" not in words
+        is_named = self.wanted is None and is_named_as_date(self.sample.name)
         if not (is_named or self.wanted == "dates"):
             return None
         if values.count() and not (compact := Dates(pattern=dates.COMPACT)).parse(self.sample).has_nulls():

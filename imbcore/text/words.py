@@ -15,8 +15,12 @@ PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}"
 
 def trimmed(text: pl.Series, missing: Collection[str]) -> pl.Series:
     """The cells without their padding, and null where they spell a missing value."""
-    cells = text.str.strip_chars(PADDING)
-    return cells.set(cells.str.to_lowercase().is_in(list(missing)).fill_null(False), None)
+    cells = pl.first()
+    return text.to_frame().select(pl.when(~is_missing(cells, missing)).then(cells.str.strip_chars(PADDING))).to_series()
+
+
+def is_missing(cells: pl.Expr, missing: Collection[str]) -> pl.Expr:
+    return cells.str.strip_chars(PADDING).str.to_lowercase().is_in(list(missing)).fill_null(True)
 
 
 def as_categories(words: pl.Series, merge: bool = True) -> pl.Series:

@@ -25,7 +25,7 @@ class PolarsColumn(Column):
         self.series = series
 
     @lazy
-    def kind(self) -> Kind:  # type: ignore[override]
+    def kind(self) -> Kind:
         dtype = self.series.dtype
         if dtype.is_nested() or dtype == pl.Object:
             raise ImbcoreError(f"Column {self.series.name!r} holds {dtype}. Unnest it, or leave it out.")
