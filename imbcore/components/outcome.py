@@ -8,8 +8,8 @@ import numpy as np
 
 from imbcore.arrays import Array
 from imbcore.components.scores import from_margin
-from imbcore.data.dataset import read_weights
 from imbcore.data.labels import default_positive, read_labels, require_label
+from imbcore.data.row_values import read_weights
 from imbcore.errors import ImbcoreError
 from imbcore.lazy import lazy
 

@@ -11,8 +11,9 @@ from imbcore.data.copies import copy_groups, joined_groups
 from imbcore.data.encoding import Encoding
 from imbcore.data.labels import by_size, read_labels, require_label
 from imbcore.data.plan import Plan
+from imbcore.data.row_values import read_groups, read_weights
 from imbcore.data.schema import Schema
-from imbcore.data.tables import Kind, Table, as_table, as_table_or_column
+from imbcore.data.tables import Kind, Table, as_table
 from imbcore.errors import ImbcoreError
 from imbcore.lazy import lazy
 from imbcore.neighbours import Space
@@ -175,7 +176,7 @@ class Dataset:
             factors = np.ones(len(self.classes))
             for label, factor in class_weight.items():
                 factors[self.code_of(label)] = factor
-        return self.with_weights(factors[self.y] * (1.0 if self.weights is None else self.weights))
+        return self.with_weights(factors[self.y] * self.row_weights)
 
     def split(self, train: Array, test: Array) -> tuple["Dataset", Matrix]:
         """The `train` rows with an encoding learnt from them alone, and the `test` rows' features under it."""
@@ -239,18 +240,3 @@ class Resampled(Dataset):
         from imbcore.data.mixing import mix_table
 
         return as_table(mix_table(before, self.plan, self.kinds, self.seed))
-
-
-def read_weights(sample_weight: Any) -> Array | None:
-    if sample_weight is None:
-        return None
-    weights = np.asarray(sample_weight, dtype=np.float64)
-    if weights.ndim != 1 or not np.isfinite(weights).all() or (weights < 0).any():
-        raise ImbcoreError("sample_weight must hold one finite number of 0 or more per row.")
-    if not weights.any():
-        raise ImbcoreError("Every sample weight is zero. At least one must be positive.")
-    return weights
-
-
-def read_groups(groups: Any) -> Array | None:
-    return None if groups is None else as_table_or_column(groups).column(0).factorised()[0]

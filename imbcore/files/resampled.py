@@ -18,7 +18,7 @@ from imbcore.parallel import spans
 from imbcore.text.numbers import Numbers
 from imbcore.text.spellings import Spelling
 
-CELLS_PER_BATCH = 1 << 19
+CELLS_PER_BATCH, FEWEST_ROWS_PER_BATCH = 1 << 19, 2000
 
 
 def resampled_batches(
@@ -45,7 +45,7 @@ def resampled_batches(
         return
     spellings = file.typist.spellings if is_raw else {}
     donor_rows, made = stacked(donor_parts), _new_rows(drawn, n_kept)
-    for span in spans(len(drawn) - n_kept, CELLS_PER_BATCH // len(file.columns)):
+    for span in spans(len(drawn) - n_kept, max(FEWEST_ROWS_PER_BATCH, CELLS_PER_BATCH // len(file.columns))):
         new = slice(n_kept + span.start, n_kept + span.stop)
         lines, real = pl.Series(np.searchsorted(donors, origins[new])), np.searchsorted(problem.rows, origins[new])
         changes = {now.name: (now, was) for now, was in zip(made[span], problem.X[real], strict=True)}
@@ -57,7 +57,7 @@ def resampled_batches(
             if cells.name in problem.ids
             else _rewritten(cells, lines, *changes[cells.name], spellings.get(cells.name, "words"), as_text)
             if cells.name in changes
-            else cells.gather(lines)
+            else cells[lines]
             for cells in donor_rows
         ]
         yield traced(pl.DataFrame(columns), new)
@@ -91,15 +91,16 @@ def _rewritten(
     cells: pl.Series, lines: pl.Series, now: pl.Series, was: pl.Series, spelling: Spelling, as_text: bool
 ) -> pl.Series:
     """The donors' cells, but for those whose value has changed."""
-    if not (is_changed := now.ne_missing(was)).any():
-        return cells.gather(lines)
+    if now.equals(was):
+        return cells[lines]
     if as_text and spelling == Numbers() and not now.has_nulls():
         return now.rename(cells.name)  # The writer spells plain numbers itself, and sooner.
+    is_changed = now.ne_missing(was)
     if spelling != "words":
         now = spelling.spell(now)
     elif now.dtype != cells.dtype and cells.dtype in (pl.Time, pl.Binary):
         now = now.to_physical() if cells.dtype == pl.Time else now.cast(pl.String).str.decode("hex")
-    return now.cast(cells.dtype).zip_with(is_changed, cells.gather(lines)).rename(cells.name)
+    return now.cast(cells.dtype).zip_with(is_changed, cells[lines]).rename(cells.name)
 
 
 def _provenance(drawn: Dataset, parents: Matrix, file_rows: Array, span: slice) -> list[pl.Series]:

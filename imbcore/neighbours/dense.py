@@ -14,8 +14,10 @@ QUERIES_FOR_TREE = 1500
 LEAVES_FOR_TREE = 8
 BATCH = 512
 CELLS_PER_TASK = 1 << 18
-PRODUCTS_FOR_THREADS = 1 << 26
-"""About half a millisecond of work. Less is done before a second thread is under way."""
+PRODUCTS_PER_NEIGHBOUR = 10_000
+"""What keeping the nearest in order costs."""
+PRODUCTS_FOR_THREADS = 1 << 25
+"""About a third of a millisecond of work. Less is done before a second thread is under way."""
 
 
 def search(queries: Points, references: Points, ruler: Ruler, answers: Answers) -> None:
@@ -39,17 +41,19 @@ def search(queries: Points, references: Points, ruler: Ruler, answers: Answers) 
         scratch = _scratch(len(batch), width, depth=len(tree.columns).bit_length())
         kernels.search(batch, homes[batch], queries, references, tree, screens, ruler, answers, scratch)
 
-    is_small = n_queries * (n_references + 400) * (width + 8) < PRODUCTS_FOR_THREADS
-    over_spans(answer, n_queries, n_queries if is_small else min(BATCH, max(32, -(-n_queries // 4))))
+    products = n_queries * ((n_references + 400) * (width + 8) + PRODUCTS_PER_NEIGHBOUR * answers.found.shape[1])
+    n_tasks = min(4, 2 * (products // PRODUCTS_FOR_THREADS))
+    over_spans(answer, n_queries, min(BATCH, max(32, -(-n_queries // n_tasks))) if n_tasks else n_queries)
 
 
 def _scratch(size: int, width: int, depth: int) -> Scratch:
+    screened = aligned((TOGETHER + 1, BLOCK), np.float32)
     return Scratch(
         probes=np.empty((size, width), np.float32),
         shifts=np.empty(size),
         limits=np.empty(size, np.float32),
-        screened=aligned((TOGETHER, BLOCK), np.float32),
-        masks=aligned(TOGETHER, np.int64),
+        screened=screened,
+        masks=screened[TOGETHER].view(np.int64),
         chosen=np.empty(size + TOGETHER, np.intp),
         alive=np.empty((depth, size), np.intp),
         floors=np.empty((depth, size)),

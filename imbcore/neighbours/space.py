@@ -90,7 +90,7 @@ class Space:
     def _search(self, points: Matrix | None, rows: Array, among: Array, answers: Answers, sign: float = 1.0) -> None:
         if not (len(rows) and len(among)):
             return
-        ruler = self._ruler._replace(sign=sign)
+        ruler = self._ruler if sign > 0 else self._ruler._replace(sign=sign)
         if self._needs_sparse_search(points):
             from imbcore.neighbours import wide
 
@@ -124,7 +124,7 @@ class Space:
 
     @lazy
     def _ruler(self) -> Ruler:
-        numeric, categories = np.flatnonzero(~self.is_category), np.flatnonzero(self.is_category)
+        numeric, categories = (~self.is_category).nonzero()[0], self.is_category.nonzero()[0]
         return Ruler(self.centre, np.where(self.is_category, 0.0, self.factors), numeric, categories, 1.0)
 
 
@@ -149,8 +149,8 @@ def _dense(cells: Matrix) -> Array:
 
 def _means(cells: Matrix) -> Array:
     """Of the values that are present."""
-    means = np.asarray(cells.mean(axis=0), np.float64).ravel()
-    for column in np.flatnonzero(np.isnan(means)):
+    means: Array = np.asarray(cells.sum(axis=0, dtype=np.float64)).ravel() / cells.shape[0]
+    for column in np.isnan(means).nonzero()[0]:
         values = _dense(cells[:, [column]])
         means[column] = np.nansum(values) / max(1, np.count_nonzero(values == values))
     return means

@@ -15,7 +15,7 @@ from imbcore.arrays import Array
 from imbcore.components.composite import selecting
 from imbcore.components.learner import Classifier, Learner, as_flat
 from imbcore.components.parameters import component, param, part
-from imbcore.components.scheme import Scheme
+from imbcore.components.scheme import Scheme, Training
 from imbcore.components.scikit import as_learner
 from imbcore.components.scores import Verdict, favouring
 from imbcore.components.specs import spelled
@@ -89,30 +89,45 @@ class Pipeline(Classifier, DecisionGoal):
         """Fit a valid pipeline to what `dataset` made, which pipelines that differ only in their parts can share."""
         final_rng, inner_rng = self.random_stream().spawn(2)  # Apart, so that calibrating changes no decision.
         with jobs(self.n_jobs):
-            self._describe(data)
-            chosen = self
-            while found := find_search(chosen):
-                self.search_, learner = run_search(chosen, *found, data)
-                chosen = clone(self).set_params(learner=learner)
-            self.best_params_, chosen, held_out = best_candidate(chosen, data, inner_rng)
+            self._describe_rows(data)
+            self.best_params_, chosen, held_out = best_candidate(self._searched(data), data, inner_rng)
             training = training_of(chosen, data)
-            needs_scores = self.calibrate or self.goals
+
+            def judge() -> HeldOut:
+                return out_of_fold(training, chosen.learner, inner_folds(data, self.inner_cv, inner_rng), inner_rng)
+
             tasks: list[Any] = [lambda: training.train(chosen.learner, final_rng)]
-            if needs_scores and held_out is None and not isinstance(as_learner(chosen.learner), SelfJudging):
-                tasks.append(
-                    lambda: out_of_fold(
-                        training, chosen.learner, inner_folds(data, self.inner_cv, inner_rng), inner_rng
-                    )
-                )
+            if self._needs_held_out and held_out is None and not isinstance(as_learner(chosen.learner), SelfJudging):
+                tasks.append(judge)
             fitted, *judged = parallel_map(lambda task: task(), tasks)
         self.learner_: Learner = fitted
-        held_out = next(iter(judged), vars(fitted).pop("held_out_", held_out))
-        self.calibration_, self.bonuses_ = None, None
-        if needs_scores and held_out is not None:
-            self.calibration_, self.bonuses_ = self.settled(data, HeldOut(*held_out), fitted.gives_probabilities)
-        self.sampler_ = min(training.draws, key=lambda draw: draw.ticket).sampler if training.draws else None
-        self.sampled_counts_ = np.mean([draw.counts for draw in training.draws] or [data.counts], 0)[self.class_codes_]
+        own_held_out = vars(fitted).pop("held_out_", None)
+        self._settle(data, judged[0] if judged else own_held_out or held_out)
+        self._describe_draws(training)
         return self
+
+    @property
+    def _needs_held_out(self) -> bool:
+        return self.calibrate or bool(self.goals)
+
+    def _searched(self, data: Dataset) -> Self:
+        """This pipeline, with the outcome of each scikit-learn search among its learners in that one's place."""
+        chosen = self
+        while found := find_search(chosen):
+            self.search_, learner = run_search(chosen, *found, data)
+            chosen = clone(self).set_params(learner=learner)
+        return chosen
+
+    def _settle(self, data: Dataset, held_out: Any) -> None:
+        self.calibration_, self.bonuses_ = None, None
+        if self._needs_held_out and held_out is not None:
+            gives_probabilities = self.learner_.gives_probabilities
+            self.calibration_, self.bonuses_ = self.settled(data, HeldOut(*held_out), gives_probabilities)
+
+    def _describe_draws(self, training: Training) -> None:
+        draws = training.draws
+        self.sampler_ = min(draws, key=lambda draw: draw.ticket).sampler if draws else None
+        self.sampled_counts_ = np.mean([draw.counts for draw in draws] or [training.data.counts], 0)[self.class_codes_]
 
     def dataset(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Dataset:
         """The rows as this pipeline's parts would see them."""
@@ -123,7 +138,7 @@ class Pipeline(Classifier, DecisionGoal):
         data.positive = self.positive_code(data)
         return data
 
-    def _describe(self, data: Dataset) -> None:
+    def _describe_rows(self, data: Dataset) -> None:
         self.remember_classes(data)
         self.encoding_, self.positive_code_ = data.encoding, data.positive
         self.class_counts_ = data.counts[self.class_codes_]
@@ -171,7 +186,7 @@ class Pipeline(Classifier, DecisionGoal):
     def _has_probabilities(self) -> bool:
         if hasattr(self, "learner_"):
             return self.calibration_ is not None or self.learner_.gives_probabilities
-        return self.calibrate or bool(self.goals) or as_learner(self.learner).gives_probabilities
+        return self._needs_held_out or as_learner(self.learner).gives_probabilities
 
     @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:

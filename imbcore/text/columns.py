@@ -1,5 +1,6 @@
 """Typing a table's text columns, a batch of rows at a time."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 
 import attrs
@@ -9,7 +10,7 @@ from imbcore.errors import ImbcoreError
 from imbcore.text import dates, numbers, plain
 from imbcore.text.numbers import Numbers
 from imbcore.text.spellings import Evidence, Spelling, Wanted, is_named_as_date
-from imbcore.text.words import MISSING, MISSING_AMONG_NUMBERS, trimmed
+from imbcore.text.words import MISSING, MISSING_AMONG_NUMBERS, trimmed, trimming
 
 SAMPLE = 2_000
 UNTIL_SETTLED: dict[Wanted, Spelling] = {
@@ -52,6 +53,7 @@ class Typist:
                 spelling = evidence.spelling(self.date_order, self.decimal, self.told, self.likely_decimal)
                 self.spellings[evidence.sample.name] = spelling
         values = {name: column for name, column in values.items() if self.spellings.get(name) == Numbers()}
+        values |= self._words([text for text in texts if self._spelling(text.name) == "words"])
         values |= {text.name: self._parsed(text, place) for text in texts if text.name not in values}
         return pl.DataFrame([values.get(column.name, column) for column in table])
 
@@ -100,11 +102,21 @@ class Typist:
             is_file=self.is_file,
         )
 
+    def _spelling(self, name: str) -> Spelling:
+        return self.spellings.get(name) or UNTIL_SETTLED[self.wanted.get(name, "words")]
+
+    def _words(self, texts: list[pl.Series]) -> dict[str, pl.Series]:
+        alike = defaultdict(list)
+        for text in texts:
+            alike[MISSING - {level.lower() for level in self.levels.get(text.name, ()) if level}].append(text)
+        tables = (
+            pl.DataFrame(alike[missing]).select(trimming(plain.CELLS, missing | self.missing)) for missing in alike
+        )
+        return {column.name: column for table in tables for column in table}
+
     def _parsed(self, text: pl.Series, place: Callable[[int], str]) -> pl.Series:
-        spelling = self.spellings.get(text.name) or UNTIL_SETTLED[self.wanted.get(text.name, "words")]
-        if spelling == "words":
-            values = {level.lower() for level in self.levels.get(text.name, ()) if level}
-            return trimmed(text, (MISSING - values) | self.missing)
+        spelling = self._spelling(text.name)
+        assert spelling != "words"
         is_quick = spelling == Numbers() and not self._numbers_may_be_missing
         quick = text.to_frame().select(plain.FLOATS).to_series() if is_quick else None
         is_left = text.is_not_null() if quick is None else text.is_not_null() & quick.is_null()

@@ -15,8 +15,11 @@ PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}"
 
 def trimmed(text: pl.Series, missing: Collection[str]) -> pl.Series:
     """The cells without their padding, and null where they spell a missing value."""
-    cells = pl.first()
-    return text.to_frame().select(pl.when(~is_missing(cells, missing)).then(cells.str.strip_chars(PADDING))).to_series()
+    return text.to_frame().select(trimming(pl.first(), missing)).to_series()
+
+
+def trimming(cells: pl.Expr, missing: Collection[str]) -> pl.Expr:
+    return pl.when(~is_missing(cells, missing)).then(cells.str.strip_chars(PADDING))
 
 
 def is_missing(cells: pl.Expr, missing: Collection[str]) -> pl.Expr:
@@ -25,8 +28,8 @@ def is_missing(cells: pl.Expr, missing: Collection[str]) -> pl.Expr:
 
 def as_categories(words: pl.Series, merge: bool = True) -> pl.Series:
     """An enum of the words. With `merge`, variants of a word become its commonest spelling."""
-    counts = words.drop_nulls().rename("word").value_counts().sort("count", "word", descending=[True, False])
-    spellings = counts["word"].to_list()
+    counts = {word: count for word, count in words.rename("word").value_counts().rows() if word is not None}
+    spellings = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
     # A column of nearly all different words holds identifiers, in which letter case may well count.
     if merge and len(spellings) <= max(20, len(words) // 2) and (variants := _variants(spellings)):
         pairs = (f"{word!r} as {usual!r}" for word, usual in variants.items())

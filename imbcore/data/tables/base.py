@@ -109,7 +109,7 @@ class Table(ABC):
 
     def around(self, array: Array, rows: Array) -> Any:
         """The user's container, around these rows of `uniform`."""
-        return array
+        raise NotImplementedError
 
     def finished(self, result: Any, n_kept: int) -> Any:
         """What the last stage made, as the user gets it: new rows get labels, and a list comes back as a list."""
@@ -122,7 +122,7 @@ class Table(ABC):
 
     @lazy
     def uniform(self) -> Array | None:
-        """The cells as they are stored, if that is one dense array of numbers."""
+        """The cells as one dense array, if they are all numbers of one type."""
         return None
 
     @lazy
@@ -146,16 +146,15 @@ class Table(ABC):
         return repr(self.names[index]) if self.names else str(index)
 
     def check_finite(self) -> None:
-        if self.uniform is not None:
-            if self.uniform.dtype.kind == "f" and (is_infinite := np.isinf(self.uniform)).any():
-                self.refuse_infinity(int(is_infinite.any(axis=0).argmax()))
-        else:
-            self._check_floats(self.kinds)
+        self.check_floats(self.kinds)
 
-    def _check_floats(self, kinds: Array) -> None:
-        for index in np.flatnonzero(kinds == Kind.FLOAT):
-            if np.isinf(self.columns[index].stored()[0]).any():
-                self.refuse_infinity(int(index))
+    def check_floats(self, kinds: Array) -> None:
+        if self.uniform is None:
+            for index in np.flatnonzero(kinds == Kind.FLOAT):
+                if np.isinf(self.columns[index].stored()[0]).any():
+                    self.refuse_infinity(int(index))
+        elif self.uniform.dtype.kind == "f" and (is_infinite := np.isinf(self.uniform)).any():
+            self.refuse_infinity(int(is_infinite.any(axis=0).argmax()))
 
     def refuse_infinity(self, index: int) -> NoReturn:
         raise ImbcoreError(f"Column {self.name(index)} holds infinity. Put a finite or a missing value in its place.")

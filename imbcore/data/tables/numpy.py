@@ -158,13 +158,20 @@ class ArrayTable(Table):
 
     @lazy
     def uniform(self) -> Array | None:
+        if self.grid.dtype == object and all(
+            set(map(type, part.flat)) == {float} for part in (self.grid[0], self.grid)
+        ):
+            return self.grid.astype(np.float64)
         return self.grid if self.grid.dtype.kind in "biuf" else None
+
+    def around(self, array: Array, rows: Array) -> Array:
+        return array.astype(self.grid.dtype, copy=False)
 
     @lazy
     def kinds(self) -> Array:
         kinds = super().kinds
         if self.grid.dtype == object:
-            self._check_floats(kinds)
+            self.check_floats(kinds)
         return kinds
 
     def check_finite(self) -> None:
@@ -188,6 +195,9 @@ class ListTable(ArrayTable):
         if array.ndim > 2:
             raise ImbcoreError(f"Expected a list of rows, not {array.ndim} dimensions.")
         super().__init__(np.array(values, object) if array.dtype.kind in "US" else array)
+
+    def around(self, array: Array, rows: Array) -> Array:
+        return array
 
     def finished(self, result: Any, n_kept: int) -> Any:
         return list(result) if result.dtype.kind in "mM" else result.tolist()

@@ -58,6 +58,10 @@ class PolarsColumn(Column):
 
     def factorised(self) -> tuple[Array, Sequence[Any]]:
         series = self.series
+        if isinstance(series.dtype, pl.Enum) and len(levels := series.dtype.categories) <= len(series):
+            codes = series.to_physical()
+            codes = codes.cast(pl.Int64).fill_null(len(levels)) if codes.has_nulls() else codes
+            return codes.to_numpy().astype(np.intp), [*levels.to_list(), None]
         if self.kind == Kind.CATEGORY and series.dtype != pl.Binary:
             series = series if series.dtype == pl.String else series.cast(pl.String)
             if len(series) <= SHORT_COLUMN:

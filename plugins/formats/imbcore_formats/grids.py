@@ -31,7 +31,9 @@ def _table_rows(grids: Iterable[Batch], layout: Layout, source: str) -> Iterator
         if not grid.is_empty():
             if previous:
                 yield previous
-            previous = Batch(pl.DataFrame({name: grid[:, at] for name, at in layout.columns.items()}), lines)
+            named = grid[:, list(layout.columns.values())]
+            named.columns = list(layout.columns)
+            previous = Batch(named, lines)
     if previous:
         yield _without_totals(previous, source)
 

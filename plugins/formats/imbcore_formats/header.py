@@ -8,7 +8,6 @@ from imbcore import ImbcoreError, notice
 from imbcore_formats.lines import Line
 
 NUMBER_OR_DATE = re.compile(r"[-+.$€£]?\d[-\d.,:/' eE+%\s]*")
-NUMBERS_ALONE = re.compile(rf"{NUMBER_OR_DATE.pattern}(?:\0{NUMBER_OR_DATE.pattern})*")
 NO_VALUE = {"", "?", "na", "n/a", "nan", "null", "<null>", "-"}
 
 
@@ -74,10 +73,8 @@ def _is_word(cell: str) -> bool:
 
 
 def _holds_numbers(cells: Sequence[str]) -> bool:
-    if NUMBERS_ALONE.fullmatch("\0".join(cells)):  # One look, since a table may have thousands of columns.
-        return True
-    values = [cell for cell in cells if cell.strip().lower() not in NO_VALUE]
-    return bool(values) and sum(map(_is_word, values)) <= len(values) / 10
+    counts = {cell: count for cell, count in Counter(cells).items() if cell.strip().lower() not in NO_VALUE}
+    return bool(counts) and sum(counts[cell] for cell in counts if _is_word(cell)) <= sum(counts.values()) / 10
 
 
 def _holds_units(line: Line, rest: list[Line]) -> bool:

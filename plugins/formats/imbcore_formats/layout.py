@@ -7,7 +7,7 @@ from imbcore import ImbcoreError, listing, notice
 from imbcore_formats.header import split_head
 from imbcore_formats.lines import Line
 
-HEAD_ROWS = 300
+HEAD_ROWS, FEWEST_HEAD_ROWS, HEAD_CELLS = 300, 30, 15_000
 MOST_COLUMNS = 100_000
 
 
@@ -23,7 +23,9 @@ def find_layout(head: list[Line], header: int | None, source: str) -> Layout:
     """From the file's first rows, none of them empty."""
     if not head:
         raise ImbcoreError(f"{source} is empty.")
-    named, body = split_head(head, header, source)
+    n_judged = len(head) if header else max(FEWEST_HEAD_ROWS, HEAD_CELLS // len(head[-1].cells))
+    named, body = split_head(head[:n_judged], header, source)  # The first rows of a wide table say enough.
+    body += head[n_judged:]
     titles = [" ".join(cell.split()) for cell in named.cells] if named else []
     while titles and not titles[-1]:
         titles.pop()

@@ -8,7 +8,9 @@ from typing import IO, Any
 
 from imbcore import ImbcoreError
 
-BLOCK = 1 << 22
+BLOCK, LARGEST_BLOCK = 1 << 22, 1 << 26
+LINES_PER_BLOCK = 2000
+"""Each block costs some time for every column, so a wide file's blocks grow to hold this many lines."""
 LONGEST_LINE = 1 << 26
 MOST_LINES_IN_A_FIELD = 1000
 FREELY_UNPACKED = 1 << 28
@@ -26,12 +28,14 @@ def check_expansion(path: Path, unpacked: int) -> None:
 def text_blocks(path: Path, encoding: str) -> Iterator[str]:
     """Blocks with `\\n` for every kind of line end. None ends inside a quoted field."""
     opener = gzip.open if path.suffix.casefold() == ".gz" else open
-    unpacked = 0
+    unpacked, size = 0, BLOCK
     try:
         with opener(path, "rt", encoding=encoding) as file:
-            while block := file.read(BLOCK):
+            while block := file.read(size):
                 block = _completed(block, file, path.name)
                 yield block if unpacked else block.removeprefix("\N{BYTE ORDER MARK}")
+                if not unpacked:
+                    size = max(BLOCK, min(LARGEST_BLOCK, LINES_PER_BLOCK * len(block) // (block.count("\n") + 1)))
                 unpacked += len(block)
                 check_expansion(path, unpacked)
     except UnicodeError as error:

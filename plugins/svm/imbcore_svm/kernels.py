@@ -214,3 +214,49 @@ def survey(
         falling[k] = residual if weights[row] > lowest[row] else np.inf
         top, bottom = max(top, rising[k]), min(bottom, falling[k])
     return top, bottom
+
+
+@kernel()
+def intercept(rising: Array, falling: Array, top: float, bottom: float) -> float:
+    """The mean residual on the margin or, with no row there, the middle of the optimal range. From a `survey`."""
+    total, count = 0.0, 0
+    for k in range(len(rising)):
+        if rising[k] == falling[k]:
+            total, count = total + rising[k], count + 1
+    if not count:
+        for end in (top, bottom):
+            if abs(end) < np.inf:
+                total, count = total + end, count + 1
+    return total / max(count, 1)
+
+
+@kernel()
+def solve_pair(
+    whole: Array, y: Array, a: int, b: int, costs: Array, tol: float, most: int, memory: Array
+) -> tuple[Array, Array, float, int, float]:
+    """Solve for two classes, given the `whole` kernel matrix. Returns support, weights, intercept, steps and gap."""
+    rows, size = np.empty(len(y), np.intp), 0
+    for row in range(len(y)):
+        rows[size] = row
+        size += (y[row] == a) | (y[row] == b)
+    stride = -(-size // LANES) * LANES
+    block = memory[: size * stride].reshape(size, stride)
+    state = memory[size * stride : (size + 4) * stride].reshape(4, stride)
+    vectors, places = np.empty((6, size), np.float64), np.empty(size, np.intp)
+    signs, weights, lowest, highest = vectors[0], vectors[1], vectors[2], vectors[3]
+    rising, falling = vectors[4], vectors[5]
+    for k in range(size):
+        row = rows[k]
+        places[k], weights[k], signs[k] = k, 0.0, 1.0 if y[row] == a else -1.0
+        lowest[k], highest[k] = min(signs[k] * costs[row], 0.0), max(signs[k] * costs[row], 0.0)
+        for other in range(size):
+            block[k, other] = whole[row, uintp(rows[other])]
+        for other in range(size, stride):
+            block[k, other] = 0.0
+    steps = smo(block, state, signs, weights, lowest, highest, tol, most)
+    top, bottom = survey(places, state[0], weights, lowest, highest, rising, falling)
+    count = 0
+    for k in range(size):
+        rows[count], weights[count] = rows[k], weights[k]
+        count += weights[count] != 0
+    return rows[:count], weights[:count], intercept(rising, falling, top, bottom), steps, top - bottom

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from imbcore import Array, Matrix, from_margin, parallel_map, spans
 from imbcore_svm.points import Kernel, Points
-from imbcore_svm.solver import WORKING_SET, SharedBlock, Solution, Solver
+from imbcore_svm.solver import SharedBlock, Solution, Solver
 
 CELLS = 2**20
 """The numbers held at once by one core's share of a prediction."""
@@ -40,7 +40,7 @@ class Machines:
     def learn(cls, features: Matrix, y: Array, costs: Array, gamma: float | None, tol: float, most: int) -> "Machines":
         kernel, classes = Kernel.suited_to(features, gamma), int(y.max()) + 1
         pairs = list(itertools.combinations(range(classes), 2))
-        shared = SharedBlock(kernel, features, y, costs, tol, most) if classes > 2 and len(y) <= WORKING_SET else None
+        shared = SharedBlock(kernel, features, y, costs, tol, most) if SharedBlock.suits(y, classes) else None
 
         def solve(pair: tuple[int, int]) -> Solution:
             if shared and (solution := shared.solve(*pair)):
@@ -59,7 +59,7 @@ class Machines:
         support = np.flatnonzero(alphas.any(axis=0))
         support = support[y[support].argsort(kind="stable")]
         starts, vectors = y[support].searchsorted(np.arange(classes + 1)), features[support]
-        kernel = max(set(kernels), key=lambda used: (used.precision, used.by_differences))
+        kernel = max(kernels, key=lambda used: (used.precision, used.by_differences))
         points, normals, offsets = kernel.points(vectors), None, np.array(intercepts)
         if gamma is None:
             places = np.zeros(len(y), np.intp)

@@ -5,7 +5,6 @@ and `y * cost` and their sum at 0. A row's residual is `y - K @ weights`. At the
 has a larger residual than a row whose weight may fall. The gap is by how much that fails, and `tol` bounds it.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ import numpy as np
 from imbcore import Array, Matrix, aligned
 from imbcore_svm import kernels
 from imbcore_svm.gram import Gram
-from imbcore_svm.points import NO_ROWS, Kernel
+from imbcore_svm.points import NO_ROWS, Kernel, padded
 
 WORKING_SET = 512
 """Its block of float32 fits the second-level cache."""
@@ -26,6 +25,7 @@ SHRINK_BELOW = 0.7
 SHRUNK_PROGRESS = 0.05
 """That while ends when the gap is down to this share."""
 STEPS_PER_BLOCK = 200_000
+MOST_SHARED_ROWS, ROWS_PER_SHARED_CLASS = 1500, 80
 GOLDEN = (5**0.5 - 1) / 2
 
 Survey = tuple[float, float, Array, Array]
@@ -62,10 +62,14 @@ class Solver:
             self.gram, self.is_too_coarse, support = self.gram.in_float64(), False, self.weights.nonzero()[0]
             self.residuals = self.signs - self.gram.sums(rows, support, self.weights[support])
             self._descend(rows, self.tol / 2)
-        return _solution(self.weights, self._survey(rows), self.steps, self.tol, self.gram.kernel)
+        (top, bottom, rising, falling), support = self._survey(rows), self.weights.nonzero()[0]
+        intercept, has_converged = kernels.intercept(rising, falling, top, bottom), top - bottom < self.tol
+        return Solution(support, self.weights[support], intercept, self.steps, has_converged, self.gram.kernel)
 
     def _survey(self, rows: Array) -> Survey:
-        return _survey(rows, self.residuals, self.weights, self.lowest, self.highest)
+        rising, falling = np.empty(len(rows)), np.empty(len(rows))
+        top, bottom = kernels.survey(rows, self.residuals, self.weights, self.lowest, self.highest, rising, falling)
+        return top, bottom, rising, falling
 
     def _descend(self, rows: Array, tol: float) -> bool:
         """Bring the gap among these rows under `tol`, keeping only their residuals up to date."""
@@ -135,33 +139,28 @@ class Solver:
 
 
 class SharedBlock:
-    """Rows so few that one block serves every pair of classes, and setting up a `Solver` would be most of the work."""
+    """Many small classes share one kernel matrix, since a `Solver` for each pair would be mostly set-up."""
 
     def __init__(self, kernel: Kernel, features: Matrix, y: Array, costs: Array, tol: float, most: int) -> None:
-        gram, self.rows = Gram.precise(kernel, features, len(y)), np.arange(len(y))
-        self.kernel, self.block, self.tol, self.most_steps = gram.kernel, gram.block(self.rows), tol, most
-        self.state = aligned((4, self.block.shape[1]), np.float64)
-        self.residuals, self.members = self.state[0], [(y == code).astype(float) for code in range(y.max() + 1)]
-        self.highest, self.lowest = ([sign * costs * member for member in self.members] for sign in (1, -1))
+        gram = Gram.precise(kernel, features, len(y))
+        self.kernel, self.whole, self.y, self.costs = gram.kernel, gram.block(np.arange(len(y))), y, costs
+        self.tol, self.most_steps = tol, min(STEPS_PER_BLOCK, most)
+        largest = _largest_pair(y)
+        self.memory = aligned((largest + 4) * padded(largest), np.float64)
+
+    @staticmethod
+    def suits(y: Array, classes: int) -> bool:
+        most_rows = max(WORKING_SET, min(MOST_SHARED_ROWS, ROWS_PER_SHARED_CLASS * classes))
+        return classes > 2 and len(y) <= most_rows and _largest_pair(y) <= WORKING_SET
 
     def solve(self, a: int, b: int) -> Solution | None:
-        """The other classes' weights are held at 0. None if the problem turns out to be a long one."""
-        signs, weights = self.members[a] - self.members[b], np.zeros(len(self.rows))
-        lowest, highest, most = self.lowest[b], self.highest[a], min(STEPS_PER_BLOCK, self.most_steps)
-        steps = kernels.smo(self.block, self.state, signs, weights, lowest, highest, OVERSHOOT * self.tol / 2, most)
-        survey = _survey(self.rows, self.residuals, weights, lowest, highest)
-        return _solution(weights, survey, steps, self.tol, self.kernel) if steps < most else None
+        """None if the problem turns out to be a long one."""
+        support, weights, intercept, steps, gap = kernels.solve_pair(
+            self.whole, self.y, a, b, self.costs, OVERSHOOT * self.tol / 2, self.most_steps, self.memory
+        )
+        is_done = steps < self.most_steps
+        return Solution(support, weights, intercept, steps, gap < self.tol, self.kernel) if is_done else None
 
 
-def _survey(rows: Array, residuals: Array, weights: Array, lowest: Array, highest: Array) -> Survey:
-    rising, falling = np.empty(len(rows)), np.empty(len(rows))
-    top, bottom = kernels.survey(rows, residuals, weights, lowest, highest, rising, falling)
-    return top, bottom, rising, falling
-
-
-def _solution(weights: Array, survey: Survey, steps: int, tol: float, kernel: Kernel) -> Solution:
-    """The intercept is the mean residual on the margin or, with no row there, the middle of the optimal range."""
-    top, bottom, rising, falling = survey
-    levels = rising[rising == falling].tolist() or [end for end in (top, bottom) if math.isfinite(end)] or [0.0]
-    support = weights.nonzero()[0]
-    return Solution(support, weights[support], sum(levels) / len(levels), steps, top - bottom < tol, kernel)
+def _largest_pair(y: Array) -> int:
+    return int(np.sort(np.bincount(y))[-2:].sum())

@@ -1,0 +1,30 @@
+"""What a user gives for each row beside its label: a weight and a group."""
+
+from typing import Any
+
+import numpy as np
+
+from imbcore.arrays import Array
+from imbcore.data.tables import as_table_or_column
+from imbcore.errors import ImbcoreError
+
+
+def read_weights(sample_weight: Any) -> Array | None:
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    if weights.ndim != 1 or not np.isfinite(weights).all() or (weights < 0).any():
+        raise ImbcoreError("sample_weight must hold one finite number of 0 or more per row.")
+    if not weights.any():
+        raise ImbcoreError("Every sample weight is zero. At least one must be positive.")
+    return weights
+
+
+def read_groups(groups: Any) -> Array | None:
+    """Numbered by their first rows, so that neither a group's name nor its container decides its fold."""
+    if groups is None:
+        return None
+    codes = as_table_or_column(groups).column(0).factorised()[0]
+    _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
+    numbered: Array = np.argsort(np.argsort(firsts))[codes]
+    return numbered
