@@ -16,15 +16,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.model_selection import StratifiedKFold
 
 import imbcore
 from benchmarks.harness import load_csv, parser_for, print_table
 
 RIVALS = ["balanced-forest", "self-paced", "boosting:class_weight=balanced"]
+FIVE_FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
+"""Given, so that a tiny class does not make them fewer."""
 HALVES = {"design": slice(1, None, 2), "confirmation": slice(0, None, 2), "all": slice(None)}
 
 
-def measured(learner: str, X: Any, y: Any, cv: Any = 5) -> dict[str, float]:
+def measured(learner: str, X: Any, y: Any, cv: Any = FIVE_FOLDS) -> dict[str, float]:
     """Mean metrics over the folds, and the core-seconds that all took."""
     metrics = ["f1", "average-precision", "roc-auc"] if len(set(y)) == 2 else ["f1"]
     started = time.process_time()

@@ -1,4 +1,4 @@
-"""Names for the array types that signatures use, and the kind of array that vector loops want."""
+"""Arrays: the names that signatures use for them, their precision and their alignment."""
 
 import math
 from typing import Any, TypeAlias
@@ -10,6 +10,8 @@ Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any
 """A two-dimensional numpy array, or a CSR array where the user's table is sparse."""
 Rng: TypeAlias = np.random.Generator
+LARGEST_EXACT = 2**53
+"""Floats hold every integer up to this one."""
 
 
 def aligned(shape: int | tuple[int, ...], dtype: Any) -> Array:

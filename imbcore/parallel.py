@@ -70,7 +70,10 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
 
 @contextlib.contextmanager
 def one_blas_thread() -> Iterator[_Cores]:
-    """Keep BLAS and OpenMP to one thread, and so to one order of sums, as inside `parallel_map`."""
+    """Keep BLAS and OpenMP to one thread, and so to one order of sums, as inside `parallel_map`.
+
+    The calls of `parallel_map` in this block share the allowed cores, and need no set-up of their own.
+    """
     if cores := _cores.get():
         yield cores
         return

@@ -385,3 +385,9 @@ def test_infinity_among_objects_is_refused_once_they_are_read():
 def test_bad_tables_get_a_clear_error(spec, X, message):
     with pytest.raises(ImbcoreError, match=message):
         imbcore.sampler(spec).fit_resample(X, Y)
+
+
+@pytest.mark.parametrize("other", [[0.5] * 12, list("ab") * 6])
+def test_a_polars_column_may_have_no_name(other):
+    frame = pl.DataFrame({"": np.arange(12.0), "column_0": other})
+    assert imbcore.sampler("smote", k_neighbors=1).fit_resample(frame, [0] * 9 + [1] * 3)[0].schema == frame.schema

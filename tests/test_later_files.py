@@ -86,3 +86,15 @@ def test_a_test_file_in_another_format(cli, churn):
     assert results[0] == results[1]
     zoned.filter(Churn="No").write_csv("test.csv")
     assert "holds one class" in cli.error(*TRAIN[:4], "--test", "test.csv")
+
+
+@pytest.mark.parametrize("later_share", [0.3, 0.9])
+def test_a_wide_file_of_sparse_rows_has_its_header_and_all_its_rows(later_share, tmp_path, monkeypatch):
+    monkeypatch.setattr("imbcore_formats.streams.BLOCK", 50_000)
+    rng = np.random.default_rng(0)
+    is_filled = rng.random((300, 200)) < np.repeat([0.3, later_share], [100, 200])[:, None]
+    table = pl.DataFrame(np.where(is_filled, rng.random((300, 200)), np.nan), [f"q{at}" for at in range(200)]).fill_nan(
+        None
+    )
+    table.write_csv(tmp_path / "survey.csv")
+    assert imbcore.read_table(tmp_path / "survey.csv").equals(table)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from imbcore.arrays import Array, Matrix
+from imbcore.arrays import LARGEST_EXACT, Array, Matrix
 from imbcore.data import kernels
 from imbcore.data.encoding import CELLS_PER_TASK
 from imbcore.data.plan import Plan
@@ -15,8 +15,6 @@ from imbcore.errors import ImbcoreError
 from imbcore.parallel import over_spans
 
 RULE_OF_KIND = np.array([kernels.MIX, kernels.ROUND, kernels.MIX, kernels.COPY, kernels.COPY], np.int8)
-LARGEST_EXACT = 2**53
-"""Floats hold every integer up to this one."""
 
 
 def mix_table(table: Table, plan: Plan, kinds: Array, seed: int) -> Any:

@@ -4,10 +4,11 @@ import attrs
 import numpy as np
 import polars as pl
 
+from imbcore.arrays import LARGEST_EXACT
+
 CURRENCY = r"\p{Sc}"
 AFFIXED = rf"^(?P<sign>[+-]?)(?P<prefix>{CURRENCY} ?)?(?P<digits>[+-]?[\d.,' ]*\d[.,]?(?:[eE][+-]?\d+)?)"
 AFFIXED += rf"(?P<suffix> ?[%{CURRENCY}]| [\pL°][\pL\d/°]{{0,11}})?$"
-LARGEST_EXACT = 2**53
 
 
 def _grammar(decimal: str, thousands: str) -> str:
@@ -64,7 +65,7 @@ class Numbers:
 
 def narrowed(values: pl.Series, text: pl.Series) -> pl.Series:
     """Integers if every value is whole. Past what floats hold exactly, they are read from the text again."""
-    floats = values.drop_nulls().to_numpy()
+    floats = (values.drop_nulls() if values.has_nulls() else values).to_numpy()
     if not (np.isfinite(floats) & (floats == np.floor(floats))).all():
         return values
     if (np.abs(floats) < LARGEST_EXACT).all():

@@ -5,10 +5,9 @@ A question to polars costs as much for one short column as for hundreds, and wei
 
 from collections.abc import Collection, Iterable
 
-import numpy as np
 import polars as pl
 
-from imbcore.text.numbers import LARGEST_EXACT, Numbers
+from imbcore.text.numbers import Numbers, narrowed
 from imbcore.text.words import is_missing
 
 FIRST_ROWS = 200
@@ -23,15 +22,8 @@ def plain_numbers(texts: list[pl.Series], missing: Collection[str]) -> dict[str,
     floats = pl.DataFrame(texts).select(FLOATS).get_columns()
     gapped = [text for text, values in zip(texts, floats, strict=True) if values.null_count() > text.null_count()]
     worded = _where(gapped, ~is_missing(CELLS.filter(FLOATS.is_null()).unique(), missing).all())
-    plain = {values.name: values for values in floats if values.name not in worded}
-    for name, values in list(plain.items()):
-        numbers = values.to_numpy()
-        if not (numbers > np.floor(numbers)).any():
-            if (np.abs(numbers) >= LARGEST_EXACT).any():
-                del plain[name]
-            else:
-                plain[name] = values.cast(pl.Int64)
-    return plain
+    pairs = zip(texts, floats, strict=True)
+    return {text.name: narrowed(values, text) for text, values in pairs if text.name not in worded}
 
 
 def plain_spellings(texts: list[pl.Series]) -> dict[str, Numbers]:
@@ -39,7 +31,7 @@ def plain_spellings(texts: list[pl.Series]) -> dict[str, Numbers]:
     first = CELLS.head(FIRST_ROWS)
     pointed = _where(texts, (first.str.contains(r"\.\d") & ~first.str.contains(GROUPED)).any())
     others = [text for text in texts if text.name not in pointed]
-    whole = _where(others, CELLS.str.contains(r"\d").any() & ~CELLS.str.contains(r"\.|^0\d\d").any())
+    whole = _where(others, CELLS.str.contains(r"\d").any() & ~CELLS.str.contains(r"\.|^0\d\d|\d{19}").any())
     return dict.fromkeys(pointed, Numbers(is_marked=True)) | dict.fromkeys(whole, Numbers())
 
 

@@ -106,10 +106,12 @@ class PolarsTable(Table):
         return self.frame.to_numpy(order="c") if is_plain else None
 
     def around(self, array: Array, rows: Array) -> pl.DataFrame:
-        return pl.DataFrame(array, self.names, orient="row")
+        frame = pl.DataFrame(array, orient="row")
+        frame.columns = self.frame.columns  # The constructor would replace an empty name.
+        return frame
 
     def take(self, rows: Array) -> Any:
         return self.native[rows]
 
     def assemble(self, columns: list[Any], rows: Array) -> pl.DataFrame:
-        return pl.DataFrame(columns)
+        return pl.DataFrame(dict(zip(self.frame.columns, columns, strict=True)))

@@ -39,11 +39,7 @@ def _detect_header(head: list[Line], source: str) -> Line | None:
     numeric = [position for position, cells in enumerate(columns) if _holds_numbers(cells)]
     rows = _below_titles(head)
 
-    def is_data(line: Line) -> bool:
-        has_words = any(_is_word(line.cells[position]) for position in numeric if position < len(line.cells))
-        return not has_words and line.filled > len(columns) / 2
-
-    first_data = next((index for index, line in enumerate(rows) if is_data(line)), 0) if numeric else 0
+    first_data = _first_data_row(rows, numeric, len(columns)) if numeric else 0
     if first_data == 0:
         if _names_columns(rows[0], rows[1:], numeric):
             return rows[0]
@@ -57,6 +53,19 @@ def _detect_header(head: list[Line], source: str) -> Line | None:
             f"Line {best[0].number} or line {best[1].number} of {source} could be the header. Say which with --header."
         )
     return best[0]
+
+
+def _first_data_row(rows: list[Line], numeric: list[int], width: int) -> int:
+    """The first that has no word among the numbers and is half full or, in a sparse table, has any number."""
+    sparse = None
+    for index, line in enumerate(rows):
+        cells = [line.cells[position] for position in numeric if position < len(line.cells)]
+        if not any(map(_is_word, cells)):
+            if line.filled > width / 2:
+                return index
+            if sparse is None and _holds_numbers(cells):
+                sparse = index
+    return sparse or 0
 
 
 def _columns(lines: list[Line]) -> list[tuple[str, ...]]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from imbcore import Array, Rng, lean, over_spans
 
-MOST_BINS = 255
+SEARCH_STEPS = (128, 64, 32, 16, 8, 4, 2, 1)
+MOST_BINS = sum(SEARCH_STEPS)
 MOST_SAMPLED = 200_000
 """The rows from which the bins' edges are taken."""
 BINS_PER_BAND = 8192
@@ -76,7 +77,7 @@ def _cut_columns(values: Array, ordered: Array, edges: Array, levels: Array, cou
                 n_edges, next_quantile = n_edges + 1, rank * MOST_BINS // n_ordered + 1
         for row in range(values.shape[1]):
             level = 0
-            for step in (128, 64, 32, 16, 8, 4, 2, 1):
+            for step in SEARCH_STEPS:
                 level += step * (edges[column, np.uint64(level + step - 1)] < values[column, row])
             levels[column, row] = level
             counts[column, np.uint64(level)] += 1

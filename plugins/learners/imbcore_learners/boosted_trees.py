@@ -14,12 +14,12 @@ from imbcore_learners.grove import Grove
 class Grower:
     def __init__(self, settings: Any, features: Array, weights: Array, rng: Rng) -> None:
         n_rows, width = features.shape
-        depth = int(min(settings.max_depth or n_rows, n_rows))
-        n_leaves = min(settings.max_leaf_nodes or n_rows, n_rows // settings.min_samples_leaf, 1 << min(depth, 40))
+        depth, min_leaf = min(int(settings.max_depth or n_rows), n_rows), int(settings.min_samples_leaf)
+        n_leaves = min(settings.max_leaf_nodes or n_rows, n_rows // min_leaf, 1 << min(depth, 40))
         self.weights, self.table = np.array(weights), binned(features, rng)
         self.limits = kernels.Limits(
             max_depth=depth,
-            min_leaf=int(settings.min_samples_leaf),
+            min_leaf=min_leaf,
             n_tried=math.ceil(settings.max_features * width),
             penalty=float(settings.l2_regularization),
             learning_rate=float(settings.learning_rate),

@@ -6,7 +6,7 @@ import numpy as np
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
 from imbcore.constraints import none, real, whole
-from imbcore_learners.base import ClassWeighted, probabilities_of
+from imbcore_learners.base import ClassWeighted, n_logits, probabilities_of
 from imbcore_learners.grove import Grove
 
 
@@ -40,7 +40,7 @@ class Boosting(ClassWeighted):
         features, y, weights = data.features[rows], data.y[rows], weights[rows]
         n_classes = len(data.classes)
         priors = np.log(np.maximum(np.bincount(y, weights, n_classes) / weights.sum(), 1e-15))
-        self.start_ = priors[1:] - priors[0] if n_classes == 2 else priors
+        self.start_ = (priors - priors[0])[-n_logits(n_classes) :]
         grower, logits = Grower(self, features, weights, rng), np.repeat(self.start_[:, None], len(y), axis=1)
         is_own, trees = y == np.arange(n_classes)[-len(logits) :, None], list[Grove]()
         with imbcore.one_blas_thread():

@@ -20,17 +20,20 @@ class NaiveBayes(ClassWeighted):
         def moments(code: int) -> tuple[Array, Array]:
             rows = data.rows_of(code)
             gaps, shares = data.features.take(rows, axis=0), imbcore.share(weights[rows], weights[rows].sum())
-            gaps -= (mean := shares @ gaps)
-            return mean, shares @ np.square(gaps, out=gaps)
+            gaps -= (origin := gaps[shares.argmax()].copy())  # So that a constant column's mean is exactly its value.
+            gaps -= (shift := shares @ gaps)
+            return origin + shift, shares @ np.square(gaps, out=gaps)
 
         with imbcore.one_blas_thread():
             self.means_, variances = np.array([moments(code) for code in range(len(data.classes))]).swapaxes(0, 1)
             self.priors_ = np.bincount(data.y, weights) / weights.sum()
-            overall = self.priors_ @ (variances + (self.means_ - self.priors_ @ self.means_) ** 2)
+            apart = self.means_ - self.means_[self.priors_.argmax()]
+            overall = self.priors_ @ (variances + (apart - self.priors_ @ apart) ** 2)
         self.variances_ = variances + (self.var_smoothing * overall.max() or 1.0)
 
     def scores(self, features: Matrix) -> Array:
-        offsets = np.log(np.maximum(self.priors_, 1e-300)) - np.log(self.variances_).sum(axis=1) / 2
+        with np.errstate(divide="ignore"):  # A class of weight zero is never predicted.
+            offsets = np.log(self.priors_) - np.log(self.variances_).sum(axis=1) / 2
 
         def score(rows: slice) -> Array:
             classes = zip(self.means_, self.variances_, offsets, strict=True)

@@ -70,24 +70,25 @@ def grow(bits: Bits, order: Array, rows: Rows, limits: Limits, rule: Rule, state
     )
     for column in range(width):
         scratch.columns[column], scratch.ends[column] = column, 0
-    gains, fields[0, STOP], n_nodes, node, parent = np.empty(len(fields), np.float64), len(order), 1, 0, 0
+    gains, waiting = np.empty(len(fields), np.float64), np.empty(len(fields), np.int64)
+    fields[0, STOP], n_nodes, n_waiting, node = len(order), 1, 0, 0
     while node < n_nodes:
-        inside, totals, gains[node] = order[fields[node, START] : fields[node, STOP]], nodes.shares[node], -1.0
-        if (
-            _add_up(inside, rows, totals) > 1
-            and fields[node, DEPTH] < limits.max_depth
-            and len(inside) >= limits.min_split
-        ):
+        inside, totals = order[fields[node, START] : fields[node, STOP]], nodes.shares[node]
+        may_split = fields[node, DEPTH] < limits.max_depth and len(inside) >= limits.min_split
+        if _add_up(inside, rows, totals) > 1 and may_split:
             gains[node], state = _find_split(bits, inside, rows, limits, rule, state, nodes, node, scratch)
+            if gains[node] >= 0:
+                waiting[n_waiting], n_waiting = node, n_waiting + 1
+                if limits.is_best_first:
+                    _sift_up(waiting, n_waiting - 1, gains)
         _make_shares(totals)
         node += 1
-        if node == n_nodes and n_nodes + 2 <= len(fields):
-            parent = _next_parent(gains[:n_nodes], parent, limits.is_best_first)
-            if gains[parent] >= 0:
-                nodes.removed[fields[parent, COLUMN]] += gains[parent]
-                gains[parent] = -1.0
-                _branch(fields, parent, n_nodes)
-                n_nodes += 2
+        if node == n_nodes and n_waiting and n_nodes + 2 <= len(fields):
+            n_waiting -= 1
+            parent = _pop_best(waiting, n_waiting, gains) if limits.is_best_first else waiting[n_waiting]
+            nodes.removed[fields[parent, COLUMN]] += gains[parent]
+            _branch(fields, parent, n_nodes)
+            n_nodes += 2
     return n_nodes
 
 
@@ -179,15 +180,24 @@ def _make_shares(totals: Array) -> None:
 
 
 @inlined
-def _next_parent(gains: Array, last: int, is_best_first: bool) -> int:
-    """Of the leaves that have a split, the one that gains most, or else simply the next."""
-    chosen = last
-    for node in range(0 if is_best_first else last, len(gains)):
-        if gains[node] > gains[chosen]:
-            chosen = node
-        if gains[chosen] >= 0 and not is_best_first:
-            break
-    return chosen
+def _sift_up(heap: Array, place: int, gains: Array) -> None:
+    while place and gains[heap[place]] > gains[heap[(place - 1) // 2]]:
+        above = (place - 1) // 2
+        heap[place], heap[above], place = heap[above], heap[place], above
+
+
+@inlined
+def _pop_best(heap: Array, last: int, gains: Array) -> int:
+    """The gap sinks to the bottom, where the last node fills it."""
+    best, gap = heap[0], 0
+    while 2 * gap + 1 <= last:
+        below = 2 * gap + 1
+        below += below < last and gains[heap[below + 1]] > gains[heap[below]]
+        heap[gap], gap = heap[below], below
+    heap[gap] = heap[last]
+    if gap < last:
+        _sift_up(heap, gap, gains)
+    return int(best)
 
 
 @inlined

@@ -69,3 +69,27 @@ def test_copies_of_rows_give_the_tree_that_they_would_if_written_out(min_samples
     theirs = DecisionTreeClassifier(max_depth=2, min_samples_leaf=min_samples_leaf)
     theirs.fit(data.features[rows], data.y[rows], WEIGHTS[rows])
     np.testing.assert_allclose(ours.judge(UNSEEN).scores, theirs.predict_proba(UNSEEN))
+
+
+def test_naive_bayes_finds_nothing_in_constant_columns():
+    def probabilities(train, test):
+        return imbcore.learner("naive-bayes").fit(train, Y).predict_proba(test)
+
+    stamped = (np.column_stack([rows, np.full(len(rows), 1.7e12)]) for rows in (X, UNSEEN))
+    np.testing.assert_allclose(probabilities(*stamped), probabilities(X, UNSEEN))
+    priors = np.unique(Y, return_counts=True)[1] / len(Y)
+    np.testing.assert_allclose(probabilities(np.full((240, 3), 0.7), np.full((1, 3), 0.7)), [priors])
+
+
+@pytest.mark.parametrize("name", ["logistic", "naive-bayes", "tree", "forest", "boosting"])
+def test_a_class_of_weight_zero_is_not_predicted(name):
+    model = imbcore.learner(name, class_weight={"a": 0}, random_state=0).fit(X + 100, Y)
+    assert "a" not in model.predict(X + 100 if name == "logistic" else np.vstack([X + 100, X]))
+
+
+@pytest.mark.parametrize("name", ["tree", "boosting"])
+def test_limits_may_be_small_numpy_integers(name):
+    limits = {"min_samples_leaf": 3, "max_depth": 4, "max_leaf_nodes": 100}
+    narrow = {limit: np.int8(value) for limit, value in limits.items()}
+    fitted = (imbcore.learner(name, random_state=0, **params).fit(X, Y) for params in (limits, narrow))
+    np.testing.assert_array_equal(*(model.predict_proba(X) for model in fitted))

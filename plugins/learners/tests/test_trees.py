@@ -149,3 +149,11 @@ def test_forests_agree_with_scikit_learns_up_to_chance(ours, theirs):
     ours, theirs = (forest(n_estimators=300, max_depth=5, random_state=0).fit(X, y) for forest in (ours, theirs))
     assert np.abs(ours.predict_proba(unseen) - theirs.predict_proba(unseen)).mean() < 0.02
     np.testing.assert_allclose(ours.feature_importances_, theirs.feature_importances_, atol=0.03)
+
+
+@pytest.mark.parametrize("n_leaves", [2, 3, 10, 25, 40])
+def test_a_limit_on_leaves_keeps_the_best_splits(n_leaves):
+    X, y, weights = awkward(1, n=2000)
+    params = {"max_leaf_nodes": n_leaves, "min_samples_leaf": 15}
+    ours, theirs = (tree(**params).fit(X, y, weights) for tree in (Tree, DecisionTreeClassifier))
+    np.testing.assert_allclose(ours.predict_proba(X[weights > 0]), theirs.predict_proba(X[weights > 0]), atol=1e-12)

@@ -6,7 +6,8 @@ from scipy import sparse
 
 from imbcore import Array, ImbcoreError, Matrix, aligned
 from imbcore_svm import kernels
-from imbcore_svm.points import Kernel, Points, padded
+from imbcore_svm.kernels import padded
+from imbcore_svm.points import Kernel, Points
 
 CACHE_BYTES = 200 * 2**20
 CACHE_FROM = 128

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba import uintp
 
-from imbcore import Array, kernel
+from imbcore import Array, inlined, kernel
 from imbcore.lanes import LANES, decay, filled, if_above, larger, load, peak, store, widened
 
 DEPTH = 32
@@ -14,6 +14,14 @@ STRIP = 64
 """The columns that are transposed together, for the same reason."""
 FLAT = 1e-12
 """The curvature assumed between identical rows, as in libsvm."""
+
+
+def padded(count: int) -> int:
+    """Rounded up to whole lanes."""
+    return -(-count // LANES) * LANES
+
+
+padded_inside = inlined(padded)
 
 
 @kernel()
@@ -239,7 +247,7 @@ def solve_pair(
     for row in range(len(y)):
         rows[size] = row
         size += (y[row] == a) | (y[row] == b)
-    stride = -(-size // LANES) * LANES
+    stride = padded_inside(size)
     block = memory[: size * stride].reshape(size, stride)
     state = memory[size * stride : (size + 4) * stride].reshape(4, stride)
     vectors, places = np.empty((6, size), np.float64), np.empty(size, np.intp)

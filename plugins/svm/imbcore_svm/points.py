@@ -9,6 +9,7 @@ from scipy import sparse
 from imbcore import Array, Matrix, aligned, parallel_map, spans
 from imbcore.lanes import LANES
 from imbcore_svm import kernels
+from imbcore_svm.kernels import padded
 
 SPARSE_BELOW = 0.5
 """The share of non-zero cells under which skipping zeros pays."""
@@ -140,7 +141,3 @@ class Kernel:
         # Parts grow in both number and size, so that their overhead stays slight when no core is idle.
         count = 2 ** ((tasks.bit_length() + 1) // 2)
         return np.hstack(parallel_map(part, spans(len(target_rows), padded(-(-len(target_rows) // count)))))
-
-
-def padded(count: int) -> int:
-    return -(-count // LANES) * LANES

@@ -12,7 +12,8 @@ import numpy as np
 from imbcore import Array, Matrix, aligned
 from imbcore_svm import kernels
 from imbcore_svm.gram import Gram
-from imbcore_svm.points import NO_ROWS, Kernel, padded
+from imbcore_svm.kernels import padded
+from imbcore_svm.points import NO_ROWS, Kernel
 
 WORKING_SET = 512
 """Its block of float32 fits the second-level cache."""
