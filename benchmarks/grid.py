@@ -20,7 +20,7 @@ def ours(X, y, learners):
 
     methods = [f"{sampler}+{learner}" for sampler in SAMPLERS for learner in learners]
     result = compare((X, y), methods, metrics=["f1", "roc-auc"], repeats=1, baselines=False, group_copies=False)
-    return [result.means(method)[0] for method in methods]
+    return [result.means[method][0] for method in methods]
 
 
 def peer(X, y, learners):

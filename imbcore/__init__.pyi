@@ -22,6 +22,8 @@ from .components.families import Cleaner as Cleaner
 from .components.families import OverSampler as OverSampler
 from .components.families import Pool as Pool
 from .components.families import UnderSampler as UnderSampler
+from .components.foreign_learner import as_learner as as_learner
+from .components.foreign_learner import learner as learner
 from .components.learner import Learner as Learner
 from .components.learner import Unweighted as Unweighted
 from .components.learner import unlike_repeated_rows as unlike_repeated_rows
@@ -40,8 +42,6 @@ from .components.scheme import LearnerPreset as LearnerPreset
 from .components.scheme import Scheme as Scheme
 from .components.scheme import Training as Training
 from .components.scheme import train as train
-from .components.scikit import as_learner as as_learner
-from .components.scikit import learner as learner
 from .components.scores import Verdict as Verdict
 from .components.scores import favouring as favouring
 from .components.scores import from_margin as from_margin
@@ -53,6 +53,7 @@ from .components.specs import parse_spec as parse_spec
 from .components.specs import split_outside_brackets as split_outside_brackets
 from .data.dataset import Dataset as Dataset
 from .data.declared import with_categories as with_categories
+from .data.moments import moments_of as moments_of
 from .data.plan import Plan as Plan
 from .data.tables import Kind as Kind
 from .errors import ImbcoreError as ImbcoreError

@@ -8,11 +8,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 import attrs
 
 from imbcore.arrays import Array, Matrix, Rng
+from imbcore.components.foreign_learner import as_learner
 from imbcore.components.learner import Learner, unlike_repeated_rows
 from imbcore.components.parameters import component
 from imbcore.components.recall import recalled
 from imbcore.components.sampler import Counts, Sampler
-from imbcore.components.scikit import as_learner
 from imbcore.components.scores import Verdict
 from imbcore.components.selector import Selection
 from imbcore.data.dataset import Dataset

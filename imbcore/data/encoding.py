@@ -5,15 +5,14 @@ import numpy as np
 from scipy import sparse
 
 from imbcore.arrays import Array, Matrix
+from imbcore.data.moments import moments_of
 from imbcore.data.schema import Schema
 from imbcore.data.tables import Kind
 from imbcore.errors import ImbcoreError
 from imbcore.memory import require_memory
-from imbcore.parallel import over_spans
 
 MOST_LEVELS = 100
 """A category gets a one-hot column for at most this many of its levels, the most frequent."""
-CELLS_PER_TASK = 1 << 19
 
 
 @attrs.frozen(eq=False)
@@ -33,24 +32,20 @@ class Encoding:
 
     @classmethod
     def learn(cls, schema: Schema, cells: Matrix) -> "Encoding":
-        is_sparse = sparse.issparse(cells)
-        origin, (present, gaps, squares, unflaglike) = _sparse_moments(cells) if is_sparse else _moments(cells)
-        if not np.isfinite(squares).all():
-            index = int(np.argmin(np.isfinite(squares)))
+        moments = moments_of(cells)
+        if not np.isfinite(moments.spreads).all():
+            index = int(np.argmin(np.isfinite(moments.spreads)))
             name = repr(schema.names[index]) if schema.names else index
             raise ImbcoreError(f"Column {name} holds values too large to standardise, near infinity. Rescale it.")
-        shift = gaps / np.maximum(present, 1)
-        variances = squares / np.maximum(present, 1) - shift**2
-        is_flag = (unflaglike == 0) & (schema.kinds <= Kind.INTEGER)
         return cls(
             schema,
-            kinds=np.where(is_flag, Kind.FLAG, schema.kinds),
-            means=origin + shift,
-            spreads=np.sqrt(np.where(variances > 0, variances, 1.0)),
-            incomplete=np.flatnonzero(present < cells.shape[0]),
+            kinds=np.where(moments.is_flag & (schema.kinds <= Kind.INTEGER), Kind.FLAG, schema.kinds),
+            means=moments.means,
+            spreads=np.where(moments.spreads > 0, moments.spreads, 1.0),
+            incomplete=np.flatnonzero(moments.counts < cells.shape[0]),
             hot_levels={index: _frequent_levels(cells[:, index]) for index in schema.levels},
             cycles=[(index, days) for index in schema.dates for days in _cycles(cells[:, index])],
-            is_sparse=is_sparse,
+            is_sparse=sparse.issparse(cells),
         )
 
     @property
@@ -104,36 +99,6 @@ class Encoding:
         # Built anew so that the indices narrow to 32 bits, which most of scikit-learn needs.
         indices, starts = sparse.safely_cast_index_arrays(cells)
         return sparse.csr_array((cells.data, indices, starts), shape=cells.shape)
-
-
-def _moments(cells: Array) -> tuple[Array, Array]:
-    from imbcore.data.kernels import add_moments
-
-    # Sums are taken around a real value of each column, so that a large offset costs no precision.
-    origin = cells[0].astype(np.float64)
-    for index in np.flatnonzero(np.isnan(origin)):
-        origin[index] = np.nan_to_num(np.fmin.reduce(cells[:, index]))
-
-    def add_up(rows: slice) -> Array:
-        totals = np.zeros((4, cells.shape[1]))
-        add_moments(cells[rows], origin, totals)
-        return totals
-
-    return origin, np.sum(over_spans(add_up, len(cells), CELLS_PER_TASK // cells.shape[1]), axis=0)
-
-
-def _sparse_moments(cells: Matrix) -> tuple[Array, Array]:
-    n_rows, width = cells.shape
-    is_present = ~np.isnan(cells.data)
-    values, columns = cells.data[is_present], cells.indices[is_present]
-    present = n_rows - np.bincount(cells.indices[~is_present], minlength=width)
-    zeros = present - np.bincount(columns, minlength=width)
-    origin = np.zeros(width)
-    origin[columns] = values
-    origin[zeros > 0] = 0.0
-    gaps = values - origin[columns]
-    sums = [np.bincount(columns, terms, width) for terms in (gaps, gaps**2, (values != 0) & (values != 1))]
-    return origin, np.array([present, *sums])
 
 
 def _cycles(days: Array) -> list[float]:

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from imbcore.arrays import LARGEST_EXACT, Array, Matrix
 from imbcore.data import kernels
-from imbcore.data.encoding import CELLS_PER_TASK
+from imbcore.data.moments import CELLS_PER_TASK
 from imbcore.data.plan import Plan
 from imbcore.data.tables import SparseTable, Table
 from imbcore.data.tables.base import limits_of_dtype, ticks_per_day

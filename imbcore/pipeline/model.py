@@ -13,10 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 from imbcore import constraints
 from imbcore.arrays import Array
 from imbcore.components.composite import selecting
+from imbcore.components.foreign_learner import as_learner
 from imbcore.components.learner import Classifier, Learner, as_flat
 from imbcore.components.parameters import component, param, part
 from imbcore.components.scheme import Scheme, Training
-from imbcore.components.scikit import as_learner
 from imbcore.components.scores import Verdict, favouring
 from imbcore.components.specs import spelled
 from imbcore.data.copies import row_hashes

@@ -28,7 +28,7 @@ LIBRARIES = ("imbcore", "numpy", "scipy", "scikit-learn", "skops")
 CORE_TYPES = (
     "imbcore.components.composite.Chain",
     "imbcore.components.foreign_sampler.ForeignSampler",
-    "imbcore.components.scikit.ForeignLearner",
+    "imbcore.components.foreign_learner.ForeignLearner",
     "imbcore.components.specs.Choices",
     "imbcore.data.encoding.Encoding",
     "imbcore.data.schema.Schema",

@@ -10,10 +10,10 @@ from sklearn.base import clone
 
 from imbcore.arrays import Rng
 from imbcore.components.composite import selecting
+from imbcore.components.foreign_learner import as_learner
 from imbcore.components.metric import metric
 from imbcore.components.outcome import Outcome
 from imbcore.components.scheme import Training
-from imbcore.components.scikit import as_learner
 from imbcore.components.specs import Choices
 from imbcore.data.dataset import Dataset
 from imbcore.errors import ImbcoreError

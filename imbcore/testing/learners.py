@@ -10,9 +10,9 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 from sklearn.utils.estimator_checks import check_estimator
 
+from imbcore.components.foreign_learner import ForeignLearner
 from imbcore.components.learner import Learner
 from imbcore.components.scheme import Scheme
-from imbcore.components.scikit import ForeignLearner
 from imbcore.pipeline.model import Pipeline
 from imbcore.pipeline.model_file import load, save
 from imbcore.registry import registry

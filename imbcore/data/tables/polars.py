@@ -100,10 +100,10 @@ class PolarsTable(Table):
 
     @lazy
     def uniform(self) -> Array | None:
-        """With a null, numpy would lose the difference from NaN, or an integer's type."""
+        """It is a copy, which only short columns repay. With a null, it would lose an integer's type."""
         first, *others = dtypes = self.frame.dtypes
         is_plain = first in PLAIN_NUMBERS and others == dtypes[:-1] and not any(self.frame.null_count().row(0))
-        return self.frame.to_numpy(order="c") if is_plain else None
+        return self.frame.to_numpy(order="c") if is_plain and self.frame.height <= SHORT_COLUMN else None
 
     def around(self, array: Array, rows: Array) -> pl.DataFrame:
         frame = pl.DataFrame(array, orient="row")

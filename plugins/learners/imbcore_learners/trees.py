@@ -1,5 +1,6 @@
 """The decision tree, and the two forests of it."""
 
+import itertools
 import math
 import numbers
 from collections.abc import Callable, Mapping, Sequence
@@ -15,6 +16,8 @@ from imbcore_learners.base import ClassWeighted, in_single_precision
 from imbcore_learners.grove import Grove
 
 COLUMN_SHARES = none | one_of("sqrt", "log2") | whole() | real(above=0, at_most=1)
+TREES_PER_STREAM = 5
+"""Starting a random stream takes as long as growing a small tree."""
 NO_ENTRIES = np.empty(0, np.int32)
 
 
@@ -127,7 +130,13 @@ class Forest(Tree):
             copies = np.bincount(rows[stream.integers(len(rows), size=len(rows))], minlength=len(weights))
             return grow(weights * copies, stream)
 
-        trees, importances = zip(*imbcore.parallel_map(member, rng.spawn(self.n_estimators)), strict=True)
+        def members(task: tuple[slice, Rng]) -> list[tuple[Grove, Array]]:
+            batch, stream = task
+            return [member(stream) for _ in range(batch.start, batch.stop)]
+
+        batches = imbcore.spans(self.n_estimators, min(TREES_PER_STREAM, 1 + self.n_estimators // 20))
+        grown = imbcore.parallel_map(members, zip(batches, rng.spawn(len(batches)), strict=True))
+        trees, importances = zip(*itertools.chain(*grown), strict=True)
         self.trees_, removed = Grove.joined(trees), np.sum(importances, axis=0)
         self.feature_importances_ = removed / (removed.sum() or 1.0)
 

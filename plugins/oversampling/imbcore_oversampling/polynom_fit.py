@@ -5,7 +5,6 @@ from scipy import sparse
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, OverSampler, Plan, Pool, Rng, component, constraints, param
-from imbcore_oversampling.moments import means_and_spreads
 
 BYTES_PER_SPARSE_CELL = 48
 """A value and its index, in the offsets, the steps, the new rows and the result."""
@@ -46,7 +45,7 @@ def _even_steps(seeds: Array) -> Array:
 
 
 def _towards_mean(cells: Matrix, seeds: Array, steps: Array) -> Matrix:
-    means = means_and_spreads(cells)[0]
+    means = imbcore.moments_of(cells).means
     if sparse.issparse(cells):
         n_bytes = BYTES_PER_SPARSE_CELL * len(seeds) * int(np.count_nonzero(means))
         imbcore.require_memory(n_bytes, "A star, which fills the columns that its class uses,", "Use topology=mesh.")

@@ -6,7 +6,6 @@ from scipy import sparse
 
 import imbcore
 from imbcore import Array, Dataset, ImbcoreError, Kind, OverSampler, Plan, Pool, Rng, component, constraints, param
-from imbcore_oversampling.moments import means_and_spreads
 
 CELLS_PER_STREAM = 1 << 17
 
@@ -32,7 +31,7 @@ class ROSE(OverSampler):
         is_numeric = data.kinds < Kind.FLAG
         n_numeric = np.count_nonzero(is_numeric)
         silverman = (4 / ((n_numeric + 2) * len(pool.rows))) ** (1 / (n_numeric + 4))
-        spreads = means_and_spreads(data.cells[pool.rows])[1] * is_numeric
+        spreads = imbcore.moments_of(data.cells[pool.rows]).spreads * is_numeric
         bandwidths = self._shrinkage_of(data, pool.code) * silverman * spreads
         if not bandwidths.any():
             return Plan.copy(seeds)

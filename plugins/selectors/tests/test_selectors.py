@@ -235,11 +235,14 @@ def test_misclassified_finds_planted_errors_which_a_learner_would_memorise(learn
 SELECTORS = ["borderline", "cluster", "density", "misclassified", "support-vectors"]
 
 
-@pytest.mark.parametrize("name", imbcore.names("sampler"))
+def counts_by_selection(name):
+    sampler = imbcore.sampler(name)
+    return isinstance(sampler, imbcore.OverSampler | imbcore.UnderSampler) and sampler.uses_selection
+
+
+@pytest.mark.parametrize("name", list(filter(counts_by_selection, imbcore.names("sampler"))))
 def test_every_sampler_that_counts_takes_every_selector(name):
     plain = imbcore.sampler(name, random_state=0)
-    if not isinstance(plain, imbcore.OverSampler | imbcore.UnderSampler) or not plain.uses_selection:
-        pytest.skip("it refuses a selection, or is made of other samplers")
     X, y = blobs(70, 30, 12)
     wanted = [70 if isinstance(plain, imbcore.OverSampler) else 12] * 3
     with warnings.catch_warnings(action="ignore", category=Notice):
