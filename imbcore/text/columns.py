@@ -58,13 +58,17 @@ class Typist:
         return pl.DataFrame([values.get(column.name, column) for column in table])
 
     @property
+    def _missing_among_numbers(self) -> frozenset[str]:
+        return MISSING_AMONG_NUMBERS | self.missing
+
+    @property
     def _numbers_may_be_missing(self) -> bool:
         """Whether a number, such as -999, means that there is no value."""
         return any(word[-1:].isdigit() for word in self.missing)
 
     def _plain_numbers(self, texts: list[pl.Series]) -> dict[str, pl.Series]:
         likely = [text for text in texts if self.spellings.get(text.name, Numbers()) == Numbers()]
-        return {} if self._numbers_may_be_missing else plain.plain_numbers(likely, MISSING_AMONG_NUMBERS | self.missing)
+        return {} if self._numbers_may_be_missing else plain.plain_numbers(likely, self._missing_among_numbers)
 
     def _unsettled(self, texts: list[pl.Series]) -> list[pl.Series]:
         """Whole numbers so far leave the decimal mark open."""
@@ -76,9 +80,8 @@ class Typist:
         """Settle the plainest of these columns as their evidence would, and return the others."""
         new = [text for text in texts if text.name not in self.spellings]
         unasked = [text for text in new if text.name not in self.wanted and text.name not in numbers]
-        settled: dict[str, Spelling] = dict.fromkeys(
-            plain.without_digits(unasked, MISSING_AMONG_NUMBERS | self.missing), "words"
-        )
+        words = plain.without_digits(unasked, self._missing_among_numbers)
+        settled: dict[str, Spelling] = dict.fromkeys(words, "words")
         if self.decimal != ",":
             amounts = [it for it in new if self.wanted.get(it.name, "numbers") == "numbers" and it.name in numbers]
             settled |= plain.plain_spellings([text for text in amounts if not is_named_as_date(text.name)])
@@ -89,7 +92,7 @@ class Typist:
     def _evidence(self, text: pl.Series) -> Evidence:
         def some(cells: pl.Series) -> pl.Series:
             spaced = cells.gather_every(1 + len(cells) // SAMPLE)
-            return trimmed(spaced, MISSING_AMONG_NUMBERS | self.missing).drop_nulls()
+            return trimmed(spaced, self._missing_among_numbers).drop_nulls()
 
         wanted = "numbers" if text.name in self.spellings else self.wanted.get(text.name)
         cells = text.clear() if wanted == "words" else text.drop_nulls()
@@ -121,7 +124,7 @@ class Typist:
         quick = text.to_frame().select(plain.FLOATS).to_series() if is_quick else None
         is_left = text.is_not_null() if quick is None else text.is_not_null() & quick.is_null()
         rest = is_left.arg_true()
-        words = trimmed(text.gather(rest), MISSING_AMONG_NUMBERS | self.missing)
+        words = trimmed(text.gather(rest), self._missing_among_numbers)
         parsed = spelling.parse(words.str.to_lowercase().replace(TRUTHS) if self._is_flag(text, words) else words)
         if len(strays := (parsed.is_null() & words.is_not_null()).arg_true()):
             raise self._refusal(words.gather(strays), type(spelling).__name__.lower(), place(rest[strays[0]]))

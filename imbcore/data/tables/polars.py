@@ -101,9 +101,11 @@ class PolarsTable(Table):
     @lazy
     def uniform(self) -> Array | None:
         """It is a copy, which only short columns repay. With a null, it would lose an integer's type."""
-        first, *others = dtypes = self.frame.dtypes
-        is_plain = first in PLAIN_NUMBERS and others == dtypes[:-1] and not any(self.frame.null_count().row(0))
-        return self.frame.to_numpy(order="c") if is_plain and self.frame.height <= SHORT_COLUMN else None
+        if self.frame.height > SHORT_COLUMN:
+            return None
+        first, *others = self.frame.dtypes
+        is_plain = first in PLAIN_NUMBERS and all(dtype == first for dtype in others)
+        return self.frame.to_numpy(order="c") if is_plain and not any(self.frame.null_count().row(0)) else None
 
     def around(self, array: Array, rows: Array) -> pl.DataFrame:
         frame = pl.DataFrame(array, orient="row")
