@@ -22,6 +22,7 @@ from .components.families import Cleaner as Cleaner
 from .components.families import OverSampler as OverSampler
 from .components.families import Pool as Pool
 from .components.families import UnderSampler as UnderSampler
+from .components.foreign import blamed_on as blamed_on
 from .components.foreign_learner import as_learner as as_learner
 from .components.foreign_learner import learner as learner
 from .components.learner import Learner as Learner

@@ -224,3 +224,9 @@ def test_a_repeated_identifier_is_no_feature_and_suggests_groups(cli, churn):
 def test_the_shell_completes_names_and_files(words, typed, offered):
     completions = BashComplete(main, {}, "imbcore", "_IMBCORE_COMPLETE").get_completions(words.split(), typed)
     assert [f"{item.type}:{item.value}" for item in completions] == offered
+
+
+def test_checking_an_unknown_name_offers_the_nearest_and_the_usual_cause(cli):
+    message = cli.error("plugin", "check", "smot")
+    assert "Did you mean 'smote'" in message
+    assert "entry point" in message

@@ -64,11 +64,14 @@ def check(name: str) -> None:
     """Run the conformance checks on a component: a NAME, or FILE.py::CLASS."""
     from imbcore import testing
 
-    if name.replace("-", "").isalnum() and not registry.kind_of(name):
-        raise ImbcoreError(
-            f"No installed plugin has an entry point named {name!r}. List it in the plugin's pyproject.toml and "
-            f"install the plugin again, or name the class by its file, as in mine.py::Mine."
-        )
+    if name.replace("-", "").isalnum():
+        try:
+            registry.require_kind(name)
+        except ImbcoreError as error:
+            raise ImbcoreError(
+                f"{error} If it is yours, give it an entry point in the plugin's pyproject.toml and install the "
+                f"plugin again, or name the class by its file, as in mine.py::Mine."
+            ) from error
     cases, n_failed = testing.cases(name), 0
     for case in cases:
         try:

@@ -37,7 +37,8 @@ class MLP(ClassWeighted):
         del params["class_weight"]
         weights = None if data.weights is None and self.class_weight is None else self.weights_of(data)
         features = in_single_precision(data.features, self)
-        with imbcore.one_blas_thread(), config_context(assume_finite=True, skip_parameter_validation=True):
+        unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
+        with imbcore.blamed_on(self), imbcore.one_blas_thread(), unchecked:
             self.estimator_ = MLPClassifier(**params).fit(features, data.y, weights)
         self.n_iter_ = self.estimator_.n_iter_
 

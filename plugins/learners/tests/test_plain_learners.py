@@ -93,3 +93,14 @@ def test_limits_may_be_small_numpy_integers(name):
     narrow = {limit: np.int8(value) for limit, value in limits.items()}
     fitted = (imbcore.learner(name, random_state=0, **params).fit(X, Y) for params in (limits, narrow))
     np.testing.assert_array_equal(*(model.predict_proba(X) for model in fitted))
+
+
+def test_naive_bayes_smooths_as_scikit_learn_does_without_weights():
+    ours, theirs = imbcore.learner("naive-bayes", var_smoothing=0.1).fit(X, Y), GaussianNB(var_smoothing=0.1).fit(X, Y)
+    np.testing.assert_allclose(ours.predict_proba(UNSEEN), theirs.predict_proba(UNSEEN), atol=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_an_mlp_that_diverges_gives_an_error_that_names_it():
+    with pytest.raises(imbcore.ImbcoreError, match="mlp failed"):
+        imbcore.learner("mlp", solver="sgd", learning_rate_init=1e30, max_iter=5, random_state=0).fit(X * 1e10, Y)
