@@ -9,6 +9,17 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.metadata.plugin.interface import MetadataHookInterface
 
 BUNDLE = "imbcore/_bundled"
+STUB = f"""\
+# Loads the plugin of this name that comes with imbcore.
+import importlib.machinery
+import importlib.util
+import os
+import sys
+
+spec = importlib.machinery.PathFinder.find_spec(__name__, [os.path.join(os.path.dirname(__file__), "{BUNDLE}")])
+sys.modules[__name__] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(sys.modules[__name__])
+"""
 
 
 def plugin_folders(root: str) -> list[Path]:
@@ -29,10 +40,14 @@ class MergeEntryPoints(MetadataHookInterface):
 
 
 class BundlePlugins(BuildHookInterface):
-    """A .pth file puts the plugins last on the path, so that a plugin installed alone overrides its bundled copy."""
+    """The plugins lie inside `imbcore`, so that installing or removing one alone touches none of our files.
+
+    A stub module of the plugin's name loads each of them, and gives way to a package of that name. Type checkers follow
+    the .pth file instead, which Python itself does not read after `pip install --target`.
+    """
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        folders = plugin_folders(self.root)
+        folders, self.scratch = plugin_folders(self.root), tempfile.TemporaryDirectory()
         if version == "editable":
             paths, included = [str(folder) for folder in folders], build_data["force_include_editable"]
         else:
@@ -40,7 +55,9 @@ class BundlePlugins(BuildHookInterface):
             for folder in folders:
                 for package in folder.glob("imbcore_*/__init__.py"):
                     included[str(package.parent)] = f"{BUNDLE}/{package.parent.name}"
-        self.scratch = tempfile.TemporaryDirectory()
+                    stub = Path(self.scratch.name, f"{package.parent.name}.py")
+                    stub.write_text(STUB, encoding="utf-8")
+                    included[str(stub)] = stub.name
         path_file = Path(self.scratch.name, "imbcore_plugins.pth")
         path_file.write_text("\n".join(paths) + "\n", encoding="utf-8")
         included[str(path_file)] = path_file.name

@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 
 import imbcore
+import imbcore_tables
 from benchmarks.harness import parser_for, print_table
 
 LEARNERS = ("logistic", "forest", "boosting", "svm")
 
 
-def held_out(problem: imbcore.Problem, sampler: str | None, learner: str) -> tuple[float, float]:
+def held_out(problem: imbcore_tables.Problem, sampler: str | None, learner: str) -> tuple[float, float]:
     """The mean probability over the true rate, and the Brier score."""
     model = imbcore.Pipeline(sampler=sampler, learner=learner, keep="all")
     outcome = imbcore.evaluate(model, problem.X, problem.y, cv=3, metrics="brier").outcome
@@ -22,7 +23,7 @@ def held_out(problem: imbcore.Problem, sampler: str | None, learner: str) -> tup
     return outcome.probabilities[:, outcome.positive].mean() / rate, imbcore.metric("brier").of(outcome)
 
 
-def rows_for(learner: str, problems: list[imbcore.Problem]) -> list[list[object]]:
+def rows_for(learner: str, problems: list[imbcore_tables.Problem]) -> list[list[object]]:
     plain, rows = np.array([held_out(problem, None, learner)[1] for problem in problems]), []
     for sampler in ("smote", "random-under"):
         rates, briers = np.array([held_out(problem, sampler, learner) for problem in problems]).T
@@ -39,7 +40,10 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     warnings.simplefilter("ignore")
-    problems = [imbcore.read_problem(imbcore.TableFile(path), imbcore.Roles()) for path in sorted(folder.glob("*.csv"))]
+    problems = [
+        imbcore_tables.read_problem(imbcore_tables.TableFile(path), imbcore_tables.Roles())
+        for path in sorted(folder.glob("*.csv"))
+    ]
     problems = [it for it in problems if min(it.classes.values()) >= 100 and it.X.height <= 5200 and it.X.width <= 40]
     print("Sets:", ", ".join(problem.name for problem in problems), "\n")
     header = ["learner", "sampler", "rate within 20%", "mean probability over rate", "Brier within 10%"]

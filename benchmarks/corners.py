@@ -75,7 +75,7 @@ class Corners:
 
     def print_components(self, kind: str) -> None:
         shapes = {} if self.options.through == "cli" else FOR_METRICS if kind == "metric" else SHAPES
-        files = () if self.options.through == "python" or kind == "metric" else FOR_COMPONENT_FILES
+        files = () if self.options.through == "python" or kind in ("metric", "encoder") else FOR_COMPONENT_FILES
         cases = [
             it for it in CASES.values() if it.kind == kind and self.is_wanted(kind, str(it), it.spec.partition(":")[0])
         ]
@@ -113,7 +113,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as folder:
         corners = Corners(parser.parse_args(), Path(folder))
-        for kind in ("sampler", "selector", "learner", "metric"):
+        for kind in ("sampler", "selector", "encoder", "learner", "metric"):
             corners.print_components(kind)
         corners.print_commands()
     print_table(

@@ -28,11 +28,20 @@ def our_component(case: Case, needs_encoding: bool = False, seed: int = 0) -> An
 
 
 def our_job(case: Case, frame: Any, labels: Any, container: str) -> Job:
+    if case.kind == "encoder":
+        return functools.partial(_encoded, case.spec, *in_container(frame, labels, container))
     component = our_component(case, needs_encoding=bool(text_positions(frame)))
     if case.kind == "metric":
         return functools.partial(component.compute, *_predictions(case, frame, labels, container))
     X, y = in_container(frame, labels, container)
     return (lambda: component.fit(X, y).predict(X)) if case.kind == "learner" else lambda: component.fit_resample(X, y)
+
+
+def _encoded(spec: str, X: Any, y: Any) -> Any:
+    import imbcore
+
+    data = imbcore.Dataset(X, y)
+    return imbcore.encoder(spec).learn_and_encode(data.typed, data.y, None, [])
 
 
 def peer_job(
@@ -42,6 +51,8 @@ def peer_job(
         function = pkgutil.resolve_name(peer.path)
         return functools.partial(function, *_predictions(case, frame, labels, container), **peer.params)
     X, y = in_container(frame, labels, container)
+    if case.kind == "encoder":
+        return lambda: _encoder(frame).fit_transform(X)
     if case.kind == "learner":
         model = peer_model(peer, frame, n_jobs)
         return lambda: model.fit(X, y).predict(X)

@@ -26,7 +26,7 @@ def table(shape: str, n_rows: int, width: int) -> Any:
 def searcher(library: str, shape: str, cells: Any) -> Callable[[], object]:
     """The peers get categories one-hot, and faiss float32, before the clock starts. Both find each row itself too."""
     if library == "imbcore":
-        from imbcore import Space
+        from imbcore.compute import Space
 
         rows, is_category = np.arange(cells.shape[0]), np.full(cells.shape[1], shape == "categories")
         return lambda: Space(cells, is_category=is_category).nearest(rows, rows, K)

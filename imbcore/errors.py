@@ -6,11 +6,21 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 
+__all__ = ["listing", "quietly", "suggestion"]
+
+_is_quiet: ContextVar[bool] = ContextVar("is_quiet", default=False)
 _told: ContextVar[set[str] | None] = ContextVar("told", default=None)
 
 
 class ImbcoreError(ValueError):
-    """A mistake that the user can mend. The message names the cause and the remedy."""
+    """A mistake that the user can mend. The message names the cause and the remedy.
+
+    Examples
+    --------
+    >>> imbcore.sampler("smoet")
+    Traceback (most recent call last):
+    imbcore.errors.ImbcoreError: There is no sampler named 'smoet'. Did you mean 'smote'...
+    """
 
 
 class Notice(UserWarning):
@@ -19,6 +29,8 @@ class Notice(UserWarning):
 
 def notice(message: str) -> None:
     """Issue a `Notice`. The CLI prints each distinct one once, on standard error."""
+    if _is_quiet.get():
+        return
     if (told := _told.get()) is not None:
         if message in told:
             return
@@ -37,6 +49,16 @@ def notices_once() -> Iterator[None]:
         _told.reset(token)
 
 
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Give no notices inside a `with` block. Unlike a filter of warnings, this leaves other threads as they are."""
+    token = _is_quiet.set(True)
+    try:
+        yield
+    finally:
+        _is_quiet.reset(token)
+
+
 def suggestion(word: object, valid: Iterable[object]) -> str:
     """A sentence that offers the valid words nearest to a wrong one, or else lists them."""
     typed = str(word).casefold()
@@ -49,5 +71,10 @@ def suggestion(word: object, valid: Iterable[object]) -> str:
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:
+    """The first `most` of the items with commas between, and how many more there are."""
     words = [str(item) for item in items]
     return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
+
+
+def with_article(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"

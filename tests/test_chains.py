@@ -63,7 +63,7 @@ def test_a_stage_sees_the_rows_really_made_and_the_scale_of_the_real_ones():
     seen = chain.stages_[-1].seen_
     assert seen.counts.tolist() == [40, 40]
     assert np.array_equal(seen.cells, made.to_numpy())
-    np.testing.assert_allclose(seen.encoding.spreads, frame.to_numpy().std(axis=0))
+    np.testing.assert_allclose(seen.statistics.spreads, frame.to_numpy().std(axis=0))
 
 
 def test_a_column_may_lose_all_its_values_between_stages():

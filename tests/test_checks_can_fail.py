@@ -250,7 +250,66 @@ class Undecorated(Copying):
     k: int = imbcore.param(5, imbcore.constraints.whole(), "Never declared.")
 
 
+class Rates(imbcore.ColumnEncoder):
+    """Reads the labels without saying so."""
+
+    takes = ("categories",)
+
+    def learn_column(self, values, y, weights):
+        self.rates_ = {level: float(y[values == level].mean()) for level in set(values)}
+
+    def encode_column(self, values):
+        return {"rate": [self.rates_[level] for level in values]}
+
+
+class CentredOnItsBatch(imbcore.ColumnEncoder):
+    takes = ("numbers",)
+
+    def encode_column(self, values):
+        return {"gap": np.nan_to_num(values) - np.nan_to_num(values).mean()}
+
+
+class AsItComes(imbcore.ColumnEncoder):
+    takes = ("numbers",)
+
+    def encode_column(self, values):
+        return {"value": values}
+
+
+class KnownNumbers(imbcore.ColumnEncoder):
+    takes = ("numbers",)
+
+    def learn_column(self, values, y, weights):
+        self.ranks_ = {value: rank for rank, value in enumerate(np.unique(np.nan_to_num(values)))}
+        self.link_ = lambda rank: rank
+
+    def encode_column(self, values):
+        return {"rank": [self.ranks_[value] for value in np.nan_to_num(values)]}
+
+
+class EveryLevel(imbcore.ColumnEncoder):
+    takes = ("categories",)
+
+    def learn_column(self, values, y, weights):
+        self.levels_ = sorted(set(map(str, values)))
+
+    def encode_column(self, values):
+        text = values.astype(str)
+        return {level: text == level for level in self.levels_}
+
+    def features(self, columns):
+        return [imbcore.Feature("level", columns[0]) for _ in self.levels_]
+
+
 FAULTS = [
+    (AsItComes, "features"),
+    (EveryLevel, "named_features"),
+    (EveryLevel, "memory"),
+    (Rates, "later_rows"),
+    (Rates, "own_label"),
+    (CentredOnItsBatch, "rows_alone"),
+    (KnownNumbers, "new_rows"),
+    (KnownNumbers, "saving"),
     (OneShort, "counts"),
     (OneShort, "many_classes"),
     (OneShort, "declaration"),

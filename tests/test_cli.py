@@ -32,11 +32,11 @@ def test_help_and_list_import_nothing_heavy(args):
 
 def test_list_and_describe(cli):
     listed = cli.json("list")
-    assert list(listed) == ["samplers", "selectors", "learners", "metrics"]
+    assert list(listed) == ["samplers", "selectors", "encoders", "learners", "metrics"]
     assert cli("list", "samplers").stdout.split() == listed["samplers"]
     assert "k_neighbors=5" in cli("describe", "smote").stdout
     for name in (name for names in listed.values() for name in names):
-        assert cli("describe", name).stdout.startswith(f"{name}: a ")
+        assert cli("describe", name).stdout.startswith((f"{name}: a ", f"{name}: an "))
 
 
 def test_json_agrees_with_python(cli, churn, churn_csv):

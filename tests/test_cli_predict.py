@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import imbcore
+import imbcore_tables
 
 
 @pytest.fixture
@@ -70,5 +71,5 @@ def test_an_interrupt_or_a_full_disk_leaves_the_old_file_whole(tmp_path, error):
 
     (path := tmp_path / "out.csv").write_text("old")
     with pytest.raises((KeyboardInterrupt, imbcore.ImbcoreError)):
-        imbcore.write_table(batches(), path)
+        imbcore_tables.write_table(batches(), path)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]

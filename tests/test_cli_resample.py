@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import imbcore
+import imbcore_tables
 
 
 def test_real_rows_are_written_as_they_were_and_new_ones_alike(cli, churn, monkeypatch):
@@ -25,7 +26,7 @@ def test_real_rows_are_written_as_they_were_and_new_ones_alike(cli, churn, monke
 def test_provenance_names_the_real_parents_through_a_chain(cli, churn, churn_csv, output):
     stages = ["--sampler", "random-under:sampling_strategy=0.5", "--sampler", "smote"]
     cli("resample", churn_csv, *stages, "--output", output, "--provenance")
-    written = imbcore.read_table(output, imbcore.ReadOptions(categorical=["parent_rows", "is_synthetic"]))
+    written = imbcore.read_table(output, imbcore_tables.ReadOptions(categorical=["parent_rows", "is_synthetic"]))
     is_new = written["is_synthetic"].cast(pl.String).str.to_lowercase() == "true"
     real, new = written.filter(~is_new), written.filter(is_new)
     assert real.select(churn.columns).equals(churn[real["source_row"] - 1])

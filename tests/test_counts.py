@@ -11,7 +11,8 @@ from imblearn.over_sampling import RandomOverSampler
 from imblearn.under_sampling import RandomUnderSampler
 
 import imbcore
-from imbcore import Dataset, ImbcoreError, Notice, Selection, apportion
+from imbcore import Dataset, ImbcoreError, Notice, Selection
+from imbcore.components import apportion
 
 quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 
@@ -108,7 +109,9 @@ def test_ratios_and_ties_among_many_classes(spec, expected):
 
 def test_a_count_shrinks_with_an_inner_fold_but_a_ratio_or_a_function_does_not():
     data = Dataset(*classes(80, 20))
-    half, _ = data.split(np.sort(np.concatenate([data.rows_of(0)[:40], data.rows_of(1)[:10]])), np.arange(1))
+    train = np.sort(np.concatenate([data.rows_of(0)[:40], data.rows_of(1)[:10]]))
+    [fold] = imbcore.components.folds_of(imbcore.Training(data), [(train, np.arange(1))], np.random.default_rng(0))
+    half = fold.training.data
     for strategy, expected in (({"b": 60}, 30), (0.5, 20), (lambda y: {"b": len(y)}, 50)):
         made = imbcore.sampler("random-over", sampling_strategy=strategy).resample(half, np.random.default_rng(0))
         assert made.counts.tolist() == [40, expected]

@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedKFold, cross_validate
 import imbcore
 from imbcore import Pipeline, evaluate
 from imbcore.data.copies import copy_groups, row_hashes
-from imbcore.pipeline.splits import stratified_folds
+from imbcore.data.splits import Splitter
 from imbcore.testing.data import blobs
 
 pytestmark = pytest.mark.filterwarnings("ignore::imbcore.Notice")
@@ -100,11 +100,19 @@ def test_groups_cannot_be_scored_by_memory_in_inner_folds_either():
 def test_grouped_folds_part_no_group_and_are_even(seed, n_groups, n_folds):
     rng = np.random.default_rng(seed)
     groups, y = rng.integers(n_groups, size=6000), (rng.random(6000) < 0.1).astype(int)
-    folds = stratified_folds(y, n_folds, np.random.RandomState(seed), groups)
+    folds = Splitter(y, groups).folds(n_folds, np.random.RandomState(seed))
     assert sorted(np.concatenate([test for _, test in folds])) == list(range(6000))
     for train, test in folds:
         assert not np.isin(groups[test], groups[train]).any()
         assert y[test].sum() == pytest.approx(y.sum() / n_folds, rel=0.2)
+
+
+@given(st.integers(0, 99), st.integers(2, 5), st.integers(2, 4))
+def test_plain_folds_are_those_of_scikit_learn(seed, n_folds, n_classes):
+    y = np.random.default_rng(seed).permutation(np.arange(90) ** 2 // 1000 % n_classes)
+    theirs = StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(y, y)
+    ours = Splitter(y).folds(n_folds, np.random.RandomState(seed))
+    assert [test.tolist() for _, test in ours] == [test.tolist() for _, test in theirs]
 
 
 def test_time_folds_train_on_the_past_alone():
@@ -158,15 +166,17 @@ def test_listeners_hear_of_each_fold():
 
 def test_shared_training_rows_share_their_draws_and_change_no_result():
     X, y = blobs(120, 30)
-    trial = imbcore.Trial.of(Pipeline().dataset(X, y))
-    models = [trial.prepared(Pipeline(sampler="smote", learner=name)) for name in ("logistic", "forest:n_estimators=5")]
-    split = trial.folds()[0]
-    shared = trial.training_rows(models[0], split).remembering()
+    experiment = imbcore.pipeline.Experiment.of(Pipeline().dataset(X, y))
+    models = [
+        experiment.prepared(Pipeline(sampler="smote", learner=name)) for name in ("logistic", "forest:n_estimators=5")
+    ]
+    split = experiment.folds()[0]
+    rows, shared = experiment.training_rows(models[0], split), imbcore.components.SharedDraws()
     for model in models:
         np.testing.assert_array_equal(
-            trial.run(model, 0, split, shared).outcome.scores, trial.run(model, 0, split).outcome.scores
+            experiment.run(model, 0, split, rows, shared).outcome.scores, experiment.run(model, 0, split).outcome.scores
         )
-    assert len(shared.memory) == 1
+    assert len(shared.draws) == 1
 
 
 def test_copies_are_found_in_discrete_and_in_over_sampled_tables():
@@ -206,6 +216,6 @@ def test_a_bag_of_resampled_rows_holds_nothing_made_from_the_rows_outside_it():
     X, y = np.arange(40.0)[:, None], np.arange(40) >= 30
     data = imbcore.sampler("smote", k_neighbors=1).resample(imbcore.Dataset(X, y), np.random.default_rng(0))
     bag, outside = np.repeat(np.arange(35), 2), np.arange(35, 40)
-    [(train, test)] = imbcore.split_real_rows(data, lambda y, blocks: [(bag, outside)])
+    [(train, test)] = imbcore.data.split_real_rows(data, lambda _: [(bag, outside)])
     assert (train[:70].tolist(), test.tolist()) == (bag.tolist(), outside.tolist())
     assert train[70:].tolist() == [row for row in range(40, 60) if data.cells[row, 0] <= 34]

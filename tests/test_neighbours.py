@@ -6,8 +6,9 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 import imbcore
-from imbcore import ImbcoreError, Space
-from imbcore.neighbours import dense
+from imbcore import ImbcoreError
+from imbcore.compute import Space
+from imbcore.compute.neighbours import dense
 
 ROWS = 640
 

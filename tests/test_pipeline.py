@@ -101,8 +101,8 @@ class TestColumns:
     def test_identifiers_and_constants_are_left_out_unless_kept(self, churn):
         X, y = churn.drop("Churn"), churn["Churn"]
         with pytest.warns(imbcore.Notice, match="identifier: 'CustomerID'"):
-            assert self.fit(X, y).encoding_.schema.names == ["Tenure", "Plan", "TotalCharges", "Joined"]
-        assert "Country" in self.fit(X, y, keep=["Country"]).encoding_.schema.names
+            assert self.fit(X, y).schema_.names == ["Tenure", "Plan", "TotalCharges", "Joined"]
+        assert "Country" in self.fit(X, y, keep=["Country"]).schema_.names
 
     @pytest.mark.parametrize(
         ("name", "low", "high", "is_identifier"),
@@ -120,7 +120,7 @@ class TestColumns:
         frame = pd.DataFrame(
             {name: np.random.default_rng(0).integers(low, high, len(y)), 1 if name == 0 else "x": X[:, 0]}
         )
-        assert (0 not in self.fit(frame, y).encoding_.schema.used) == is_identifier
+        assert (0 not in self.fit(frame, y).schema_.used) == is_identifier
 
     def test_text_is_typed_as_a_file_would_be(self, churn):
         X, y = churn.drop("Churn"), churn["Churn"]
@@ -152,7 +152,7 @@ class TestColumns:
 
     def test_thousands_of_levels_make_few_features(self):
         towns = pl.DataFrame({"town": [f"town {row // 3}" for row in range(9000)]})
-        assert self.fit(towns, np.arange(9000) % 5 == 0).encoding_.n_features == 100
+        assert self.fit(towns, np.arange(9000) % 5 == 0).n_features_out_ == 100
 
 
 class TestDecisions:
@@ -243,7 +243,9 @@ def test_a_foreign_threshold_shows_in_the_decision_function():
 def test_inner_folds_of_resampled_rows_hold_out_real_rows_and_their_offspring():
     rng = np.random.default_rng(0)
     drawn = imbcore.sampler("smote").resample(imbcore.Dataset(*blobs(500, 90, width=8, gap=0)), rng)
-    rows, _, scores = imbcore.out_of_fold(imbcore.Training(drawn), "knn", imbcore.inner_folds(drawn, 4, rng), rng)
+    rows, _, scores = imbcore.components.held_out_of(
+        imbcore.Training(drawn), "knn", imbcore.data.inner_folds(drawn, 4, rng), rng
+    )
     assert sorted(rows) == list(range(590))
     assert roc_auc_score(drawn.y[rows], scores[:, 1]) < 0.6
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-KINDS = ("sampler", "selector", "learner", "metric")
+KINDS = ("sampler", "selector", "encoder", "learner", "metric")
 USE = """
 import json, sys, pytest, imbcore, imbcore_metrics, imbcore_sds
 from imbcore.cli import main
@@ -20,7 +20,7 @@ from imbcore.cli import main
 def run(line):
     main(line.split(), standalone_mode=False)
 
-run("pipeline churn.csv --selector my-selector --sampler my-sampler --learner my-learner --metric my-metric --save m")
+run("pipeline churn.csv --selector my-selector --sampler my-sampler --encoder my-encoder --learner my-learner --save m")
 run("predict m churn.csv --output scored.csv")
 run("compare churn.csv --method my-selector+my-sampler+my-learner --metric my-metric --cv 2 --repeats 1")
 assert pytest.main(["-q", "-p", "no:cacheprovider", *(f"imbcore-my-{kind}" for kind in sys.argv[1:])]) == 0
@@ -31,7 +31,8 @@ print(json.dumps([imbcore.__file__, imbcore_metrics.__file__, imbcore_sds.__file
 def test_scaffolds_and_one_of_our_plugins_install_into_a_clean_environment(cli, churn_csv, tmp_path):
     for kind in KINDS:
         cli("plugin", "new", f"my-{kind}", "--kind", kind)
-    assert len(Path("imbcore-my-sampler/imbcore_my_sampler/__init__.py").read_text().splitlines()) < 25
+    for kind in ("sampler", "encoder"):
+        assert len(Path(f"imbcore-my-{kind}/imbcore_my_{kind}/__init__.py").read_text().splitlines()) < 25
     for project in (ROOT, ROOT / "plugins/metrics", *tmp_path.glob("imbcore-*")):
         build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path / "wheels"]
         subprocess.run(build, cwd=project, check=True, capture_output=True)

@@ -26,10 +26,10 @@ def install(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     modules = []
 
-    def install(module, entry_points, source=None):
+    def install(module, entry_points, source=None, version="1.0"):
         info = tmp_path / f"dist_{len(modules)}-1.0.dist-info"
         info.mkdir()
-        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: dist_{len(modules)}\nVersion: 1.0\n")
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: dist_{len(modules)}\nVersion: {version}\n")
         (info / "entry_points.txt").write_text(entry_points)
         if source:
             (tmp_path / f"{module}.py").write_text(textwrap.dedent(source))
@@ -79,9 +79,29 @@ def test_a_clash_across_kinds_names_both_plugins(install):
         fresh.get("metric", "f1")
 
 
-def test_equal_entry_points_are_one(install):
-    fresh = install("imbcore_metrics", "[imbcore.metrics]\nf1 = imbcore_metrics\n")
-    assert fresh.get("metric", "f1").name == "f1"
+def test_an_entry_point_may_name_a_class_which_then_needs_neither_hook_nor_name(install):
+    source = SAMPLER.format(name="", hook="unused").replace("@imbcore.hookimpl", "")
+    fresh = install(
+        "theirs", "[imbcore.samplers]\nmine = theirs:Mine\nother = theirs:Mine\nlost = theirs:Lost\n", source
+    )
+    assert fresh.get("sampler", "mine").name == "mine"
+    with pytest.raises(imbcore.ImbcoreError, match="names Mine, which is called 'mine'"):
+        fresh.get("sampler", "other")
+    with pytest.raises(imbcore.ImbcoreError, match="has no Lost"):
+        fresh.get("sampler", "lost")
+
+
+def test_a_bundled_plugin_that_is_installed_alone_is_announced(install):
+    fresh = install("imbcore_metrics", "[imbcore.metrics]\nf1 = imbcore_metrics:F1\n")
+    with pytest.warns(imbcore.Notice, match="dist_0 1.0 is used in place of the copy"):
+        assert fresh.get("metric", "f1").name == "f1"
+
+
+@pytest.mark.parametrize(("kind", "name"), [("selector", "cluster"), ("sampler", "cluster-centroids")])
+def test_one_that_is_too_old_is_refused_by_name_also_where_another_builds_on_it(install, kind, name):
+    fresh = install("imbcore_selectors", "[imbcore.selectors]\ncluster = imbcore_selectors\n", version="0.1.0")
+    with pytest.raises(imbcore.ImbcoreError, match=r"dist_0 0.1.0 \(imbcore_selectors\) is too old.*pip uninstall"):
+        fresh.get(kind, name)
 
 
 def test_a_plugin_for_another_api_is_refused(install):

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import imbcore
-from imbcore.text import plain
-from imbcore.text.columns import Typist
+from imbcore_tables.spellings import plain
+from imbcore_tables.spellings.parser import TextParser
 
 
 def typed(*cells, **settings):
-    return Typist(is_file=True, **settings).typed(pl.DataFrame({"x": cells}))["x"].to_list()
+    return TextParser(is_file=True, **settings).typed(pl.DataFrame({"x": cells}))["x"].to_list()
 
 
 @pytest.mark.parametrize(
@@ -59,8 +59,9 @@ def test_dates_read_back_in_any_spelling(dates, pattern):
 
 
 def test_times_and_zones():
-    cells = ["2024-01-31T21:30:00Z", "2024-01-31 23:30:00+02:00", "1/31/2024 9:30 PM"]
-    assert typed(*cells) == [datetime.datetime(2024, 1, 31, 21, 30)] * 3
+    cells = ["2024-01-31T21:30:00Z", "2024-01-31 23:30:00+02:00", "1/31/2024 4:30 PM -0500"]
+    assert typed(*cells) == [datetime.datetime(2024, 1, 31, 21, 30, tzinfo=datetime.UTC)] * 3
+    assert typed("2024-01-31T21:30:00", "1/31/2024 9:30 PM") == [datetime.datetime(2024, 1, 31, 21, 30)] * 2
 
 
 def test_what_can_be_read_two_ways_is_refused_until_settled():
@@ -73,7 +74,7 @@ def test_what_can_be_read_two_ways_is_refused_until_settled():
 
 
 def test_another_column_settles_the_decimal_mark():
-    table = Typist(likely_decimal=None).typed(pl.DataFrame({"a": ["1.234"], "b": ["0,5"]}))
+    table = TextParser(likely_decimal=None).typed(pl.DataFrame({"a": ["1.234"], "b": ["0,5"]}))
     assert table.row(0) == (1234, 0.5)
 
 
@@ -111,20 +112,25 @@ def test_numbers_are_dates_only_under_a_dates_name():
         {"signup_date": ["20210606"], "Dt_Sale": ["44353"], "spend_to_date": ["44353"], "n": ["20210606"]}
     )
     with pytest.warns(imbcore.Notice, match="day numbers"):
-        assert Typist().typed(table).row(0) == (datetime.date(2021, 6, 6), datetime.date(2021, 6, 6), 44353, 20210606)
+        assert TextParser().typed(table).row(0) == (
+            datetime.date(2021, 6, 6),
+            datetime.date(2021, 6, 6),
+            44353,
+            20210606,
+        )
 
 
 def test_a_list_in_another_column_does_not_make_points_thousands():
     with pytest.raises(imbcore.ImbcoreError, match="'density'"):
-        Typist().typed(pl.DataFrame({"density": ["1.234"], "options": ["1,2"]}))
+        TextParser().typed(pl.DataFrame({"density": ["1.234"], "options": ["1,2"]}))
 
 
 def test_one_marked_cell_among_whole_numbers_settles_the_mark_or_is_refused():
     assert typed(*["0"] * 5000, "0,5", "0", likely_decimal=None)[-2] == 0.5
-    typist = Typist(likely_decimal=None)
-    typist.typed(pl.DataFrame({"x": ["0", "1"]}))
+    parser = TextParser(likely_decimal=None)
+    parser.typed(pl.DataFrame({"x": ["0", "1"]}))
     with pytest.raises(imbcore.ImbcoreError, match="thousands"):
-        typist.typed(pl.DataFrame({"x": ["0", "2,125"]}))
+        parser.typed(pl.DataFrame({"x": ["0", "2,125"]}))
 
 
 @pytest.mark.parametrize(
@@ -156,12 +162,12 @@ CELL_KINDS = [
 
 def test_judging_plain_columns_together_gives_what_weighing_each_would(monkeypatch):
     def outcome(batches, settings):
-        typist = Typist(**settings)
+        parser = TextParser(**settings)
         try:
-            typed = [typist.typed(batch) for batch in batches]
+            typed = [parser.typed(batch) for batch in batches]
         except imbcore.ImbcoreError as error:
             return str(error)
-        return [(batch.schema, batch.rows()) for batch in typed], {k: repr(v) for k, v in typist.spellings.items()}
+        return [(batch.schema, batch.rows()) for batch in typed], {k: repr(v) for k, v in parser.spellings.items()}
 
     rng = np.random.default_rng(0)
     for _ in range(100):

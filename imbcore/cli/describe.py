@@ -4,6 +4,7 @@ import textwrap
 import click
 
 from imbcore.cli.options import completing
+from imbcore.errors import with_article
 from imbcore.registry import COMPONENT_KINDS, registry
 
 WIDTH = 100
@@ -18,10 +19,15 @@ def describe(name: str) -> None:
 
     kind = registry.require_kind(name)
     declared = registry.get(kind, name)
-    click.secho(f"{name}: a {kind} ({declared.__module__.partition('.')[0]}.{declared.__name__})", bold=True)
+    click.secho(
+        f"{name}: {with_article(kind)} ({declared.__module__.partition('.')[0]}.{declared.__name__})", bold=True
+    )
     click.echo("\n" + inspect.cleandoc(declared.__doc__ or ""))
     if citation := getattr(declared, "citation", ""):
         click.echo("\n" + textwrap.fill(citation, WIDTH))
+    if kind == "encoder":
+        labels = ", and uses the labels" if declared.uses_labels else ""
+        click.echo(f"\nIt takes {', '.join(declared.takes)}{labels}.")
     click.secho(f"\nParameters, given as {name}:NAME=VALUE,NAME=VALUE", bold=True)
     for parameter in parameters_of(declared):
         click.echo(f"  {parameter.name}={spelled(parameter.default)}")

@@ -10,7 +10,7 @@ from imbcore.registry import COMPONENT_KINDS, registry
 @click.argument("kind", required=False)
 @json_option
 def list_command(kind: str | None, as_json: bool) -> None:
-    """List the installed samplers, selectors, learners and metrics, or one KIND of them."""
+    """List the installed samplers, selectors, encoders, learners and metrics, or one KIND of them."""
     kinds = [kind.casefold().removesuffix("s")] if kind else COMPONENT_KINDS
     if kinds[0] not in (known := (*COMPONENT_KINDS, "format")):
         raise ImbcoreError(f"There is no kind {kind!r}. {suggestion(kind, (f'{name}s' for name in known))}")

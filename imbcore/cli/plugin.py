@@ -8,10 +8,15 @@ import click
 
 from imbcore.cli.options import completing
 from imbcore.cli.terminal import printable, show
-from imbcore.errors import ImbcoreError
+from imbcore.errors import ImbcoreError, with_article
 from imbcore.registry import API_VERSION, COMPONENT_KINDS, registry
 
 TEMPLATES = Path(__file__).with_name("templates")
+COMPANIONS = dict.fromkeys(COMPONENT_KINDS, "--learner logistic") | {
+    "selector": "--sampler smote --learner logistic",
+    "learner": "",
+}
+"""By kind, the other options with which to try a component."""
 
 
 @click.group()
@@ -27,13 +32,13 @@ def new(name: str, kind: str) -> None:
     folder, package = Path(f"imbcore-{name}"), f"imbcore_{name.replace('-', '_')}"
     _check_name(name, package, folder)
     title = name.title().replace("-", "")
-    usage = f"--{kind} {name}" + " --sampler smote" * (kind == "selector") + " --learner logistic" * (kind != "learner")
+    usage = f"--{kind} {name} {COMPANIONS[kind]}".rstrip()
     words = {"name": name, "kind": kind, "package": package, "usage": usage, "api": API_VERSION}
-    words["Class"] = title + kind.title() * keyword.iskeyword(title)
+    words["Class"] = title + kind.title() if keyword.iskeyword(title) else title
     files = {
         "pyproject.toml": ["pyproject.toml"],
         "README.md": ["README.md"],
-        f"{package}/__init__.py": [f"{kind}.py", "hook.py"],
+        f"{package}/__init__.py": [f"{kind}.py"],
         f"tests/test_{package}.py": ["test.py", f"test_{kind}.py"],
     }
     for path, templates in files.items():
@@ -49,8 +54,8 @@ def _check_name(name: str, package: str, folder: Path) -> None:
     if not re.fullmatch(r"[a-z][a-z0-9]*(-[a-z0-9]+)*", name):
         raise ImbcoreError(f"{name!r} cannot be a name. Use lower-case letters, digits and hyphens, as in my-method.")
     if kind := registry.kind_of(name):
-        raise ImbcoreError(f"There is already a {kind} named {name!r}. Choose another name.")
-    if package in registry.packages():
+        raise ImbcoreError(f"There is already {with_article(kind)} named {name!r}. Choose another name.")
+    if package in registry.distributions.by_package:
         raise ImbcoreError(
             f"The package {package} is that of an installed plugin, which it would hide. Choose another name."
         )

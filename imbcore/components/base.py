@@ -1,4 +1,4 @@
-"""What samplers, selectors, learners and metrics have in common."""
+"""What samplers, selectors, encoders, learners and metrics have in common."""
 
 import contextlib
 from collections import defaultdict
@@ -26,13 +26,33 @@ class Component(BaseEstimator):  # type: ignore[misc]
     citation: ClassVar[str] = ""
     exemptions: ClassVar[Mapping[str, str]] = {}
     """The conformance and scikit-learn checks that cannot hold for this component, each with the reason."""
+    stored_records: ClassVar[Mapping[str, type | str]] = {}
+    """The plugin's own types that the fitted component holds, or their import paths, by their names in files."""
     stored_types: ClassVar[Sequence[str]] = ()
-    """The dotted names of other types that the fitted component holds, which a model file may then hold too."""
+    """The dotted names of other libraries' types that it holds, which a model file may then hold too."""
+    state_version: ClassVar[int] = 1
+    """Raise it when the parameters or the fitted attributes change their meaning, and write `upgrade_state`."""
     check_params: ClassVar[Mapping[str, Any]] = {}
     """Parameters that make the component quick enough for those checks."""
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        cls.name = vars(cls).get("name", "")  # A name stands for one class, and never for its subclasses.
+
     def __str__(self) -> str:
         return self.name or type(self).__name__
+
+    @classmethod
+    def upgrade_state(cls, state: dict[str, Any], version: int) -> dict[str, Any]:
+        """The attributes that a model file holds under an older `state_version`, as they are today.
+
+        A parameter that the file lacks needs nothing here: it gets its default.
+        """
+        return state
+
+    def unfitted(self) -> Self:
+        """A quick `clone`. It shares its parts, which are only ever copied and never fitted themselves."""
+        return type(self)(**self.get_params(deep=False))
 
     def validate(self) -> None:
         """Check the parameters, those of the parts too. Extend this for a rule that ties several together."""
@@ -56,9 +76,8 @@ class Component(BaseEstimator):  # type: ignore[misc]
 
     def random_stream(self) -> Rng:
         """A generator seeded by every `random_state` that is set, here or in a part."""
-        seeds = [
-            value for key, value in self.get_params().items() if key.endswith("random_state") and value is not None
-        ]
+        given = (value for key, value in self.get_params().items() if key.endswith("random_state"))
+        seeds = [value for value in given if not isinstance(value, str | None)]
         entropy = [int.from_bytes(seed.bytes(8)) if hasattr(seed, "bytes") else int(seed) for seed in seeds]
         return np.random.default_rng(entropy or None)
 
@@ -102,11 +121,15 @@ def build_stage(kind: str, spec: Any, /, **params: Any) -> Any:
 def _built_parts(kind: str | None, name: str, value: Any) -> Iterator[tuple[str, Any]]:
     if kind and isinstance(value, list | tuple):
         yield from ((f"{name}__{index}", build_stage(kind, stage)) for index, stage in enumerate(value))
+    elif kind and isinstance(value, Mapping):
+        yield from ((f"{name}__{key}", build(kind, spec)) for key, spec in value.items())
     elif kind and value is not None:
         yield name, build(kind, value)
 
 
 def _changed(kind: str, value: Any, changes: dict[str, Any]) -> Any:
+    if isinstance(value, Mapping):
+        return _changed_entries(kind, value, changes)
     if not isinstance(value, list | tuple):
         return build(kind, value, **changes)
     stages = list(value)
@@ -116,3 +139,20 @@ def _changed(kind: str, value: Any, changes: dict[str, Any]) -> Any:
             raise ImbcoreError(f"The {kind} is a list. Name a stage by its position, as in {kind}__0__{key}.")
         stages[int(index)] = build_stage(kind, stages[int(index)], **{inner: change}) if inner else change
     return stages
+
+
+def _changed_entries(kind: str, entries: Mapping[Any, Any], changes: dict[str, Any]) -> dict[Any, Any]:
+    changed, keys = dict(entries), {str(key): key for key in entries}
+    for path, change in changes.items():
+        name, _, inner = path.partition("__")
+        if name not in keys:
+            raise ImbcoreError(f"The {kind} has no entry {name!r}. {suggestion(name, keys)}")
+        changed[keys[name]] = build(kind, changed[keys[name]], **{inner: change}) if inner else change
+    return changed
+
+
+def name_of(spec: Any) -> str:
+    """A spec as it was typed, one of our components by its name, and any other object by its class."""
+    if isinstance(spec, str | Component):
+        return str(spec)
+    return str(getattr(spec, "__name__", type(spec).__name__))

@@ -115,9 +115,8 @@ def sampler(spec: Any, **params: Any) -> Sampler:
 
 def selecting(selector: Any, spec: Any) -> Sampler | None:
     """A checked copy of a sampler, with a selector before it. Either may be None."""
-    stages = Chain(
-        steps=spec if isinstance(spec, list | tuple) else [spec] * (spec is not None), selector=selector
-    ).stages()
+    steps = spec if spec is None or isinstance(spec, list | tuple) else [spec]
+    stages = Chain(steps=steps, selector=selector).stages()
     combined = Chain(steps=stages) if len(stages) > 1 else next(iter(stages), None)
     if combined is not None:
         combined.validate()

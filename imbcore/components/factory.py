@@ -22,7 +22,13 @@ def build(kind: str, spec: Any, /, **params: Any) -> Any:
     return _configured(locate(kind, name), name, given | params)
 
 
+def kind_of(name: str) -> str | None:
+    """The kind of the installed component that has this name, if any has."""
+    return registry.kind_of(name)
+
+
 def locate(kind: str, name: str) -> Any:
+    """What a name stands for: an entry point of this kind, an import path, or `file.py::Class`."""
     if "::" in name:
         path, _, attribute = name.rpartition("::")
         if not Path(path).is_file():

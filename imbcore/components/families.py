@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Any, ClassVar
-from weakref import WeakKeyDictionary
 
 import attrs
 import numpy as np
@@ -14,17 +13,14 @@ from imbcore.components.counts import CLASS_SETS, apportion, named_classes, stra
 from imbcore.components.parameters import component, param
 from imbcore.components.sampler import Counts, Sampler
 from imbcore.components.selector import Selection, selector
-from imbcore.data.dataset import Dataset, Resampled
+from imbcore.compute.memory import require_memory
+from imbcore.compute.neighbours import Neighbours
+from imbcore.data.dataset import Dataset
 from imbcore.data.plan import Plan
 from imbcore.errors import ImbcoreError, notice
-from imbcore.memory import require_memory
-from imbcore.neighbours import Neighbours
 
 PLAN_BYTES_PER_ROW = 96
 """A new row's parents, label and provenance, and the temporary arrays that make them."""
-
-_searches: WeakKeyDictionary[Dataset, dict[tuple[int, int], Neighbours | None]] = WeakKeyDictionary()
-"""Per data set, class and k that were asked about: the neighbours of every row of the class, if they are known."""
 
 
 @attrs.frozen(eq=False)
@@ -79,9 +75,7 @@ class CountingSampler(Sampler):
         ]
 
     def _require_room(self, data: Dataset, n_new: int) -> None:
-        while isinstance(data, Resampled):
-            data = data.parent
-        n_bytes = n_new * (data.as_table().row_bytes + PLAN_BYTES_PER_ROW)
+        n_bytes = n_new * (data.rows.row_bytes + PLAN_BYTES_PER_ROW)
         require_memory(n_bytes, f"The {n_new:,} new rows that {self} is asked for", "Lower sampling_strategy.")
 
     def _class_pools(
@@ -136,7 +130,8 @@ class OverSampler(CountingSampler):
         is_seed = np.bincount(seeds, minlength=len(pool.rows)) > 0
         if len(pool.rows) == data.counts[pool.code]:
             # An ensemble draws from one class many times, so the second draw searches for all the later ones.
-            searches, key = _searches.setdefault(data, {}), (pool.code, k)
+            searches: dict[tuple[int, int], Neighbours | None] = data.cached("neighbours by class and k", dict)
+            key = pool.code, k
             if key in searches or is_seed.all():
                 found = searches[key] = searches.get(key) or data.space.nearest(pool.rows, pool.rows, k)
                 return *found, seeds

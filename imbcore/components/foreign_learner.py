@@ -14,7 +14,7 @@ from imbcore.components.factory import build
 from imbcore.components.foreign import blamed_on, seeded_copy
 from imbcore.components.learner import Learner
 from imbcore.components.parameters import component, part
-from imbcore.components.scores import Verdict, from_margin
+from imbcore.components.scores import Classification, from_margin
 from imbcore.data.dataset import Dataset
 from imbcore.errors import ImbcoreError
 
@@ -87,11 +87,11 @@ class ForeignLearner(Learner):
                 scores = np.eye(len(self.classes_))[self._predict(features)]
         return scores[:, np.argsort(self.class_codes_)]
 
-    def judge(self, features: Matrix) -> Verdict:
+    def classify(self, features: Matrix) -> Classification:
         """Its own `predict` decides, which may have a threshold of its own."""
         features = self.usable(features)
         with blamed_on(self):
-            return Verdict(self.class_codes_[self._predict(features)], self.scores(features))
+            return Classification(self.class_codes_[self._predict(features)], self.scores(features))
 
     def _predict(self, features: Matrix) -> Array:
         return np.asarray(self.estimator_.predict(features)).astype(np.intp).ravel()

@@ -13,11 +13,11 @@ from imbcore.components.foreign import blamed_on, seeded_copy
 from imbcore.components.parameters import component, part
 from imbcore.components.sampler import Counts, Sampler
 from imbcore.components.selector import Selection
+from imbcore.compute.neighbours import Space
 from imbcore.data.dataset import Dataset
 from imbcore.data.labels import read_labels
 from imbcore.data.plan import Plan
 from imbcore.errors import ImbcoreError
-from imbcore.neighbours import Space
 
 
 @component()
@@ -78,8 +78,8 @@ def _row_bytes(matrix: Matrix) -> Iterator[bytes]:
 
 def _new_rows(data: Dataset, given: Matrix, new: Matrix, class_rows: Array) -> Plan:
     donors = Space(given).nearest_to(new, class_rows, 1).rows[:, 0]
-    numeric = data.encoding.numeric
-    units = data.encoding.spreads[numeric] if data.scale else np.ones(len(numeric))
+    numeric = data.statistics.numeric
+    units = data.statistics.spreads[numeric] if data.scale else np.ones(len(numeric))
     gaps = (new - given[donors])[:, : len(numeric)] * units
     if sparse.issparse(gaps):
         return attrs.evolve(Plan.copy(donors, sparse.csr_array(gaps)), is_traceable=False)

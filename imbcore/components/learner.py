@@ -12,9 +12,11 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from imbcore import constraints
 from imbcore.arrays import Array, Matrix, Rng
 from imbcore.components.base import Component
+from imbcore.components.encoder import AsGiven
 from imbcore.components.parameters import component, param
-from imbcore.components.scores import Verdict, best_codes
-from imbcore.data.dataset import Dataset, Resampled
+from imbcore.components.scores import Classification, best_codes
+from imbcore.data.dataset import Dataset
+from imbcore.data.lineage import without_copies
 from imbcore.errors import ImbcoreError
 
 
@@ -33,17 +35,17 @@ class Classifier(ClassifierMixin, Component):  # type: ignore[misc]
         labels: Array = self.classes_[self.class_codes_.argsort()][codes]
         return labels
 
-    def as_class_scores(self, verdict: Verdict) -> Array:
+    def as_class_scores(self, classified: Classification) -> Array:
         """Scores in the order of `classes_`. A tie is tipped in the last digit, to the decision."""
-        scores = np.column_stack([verdict.scores[:, code] for code in self.class_codes_])
-        decided = self.class_codes_.argsort()[verdict.decisions]
+        scores = np.column_stack([classified.scores[:, code] for code in self.class_codes_])
+        decided = self.class_codes_.argsort()[classified.decisions]
         if len(rows := np.flatnonzero(best_codes(scores) != decided)):
             rows = rows[scores[rows, decided[rows]] == scores[rows].max(axis=1)]
             scores[rows, decided[rows]] += 4 * np.spacing(np.abs(scores[rows, decided[rows]]))
         return scores
 
-    def as_decision_function(self, verdict: Verdict) -> Array:
-        scores = self.as_class_scores(verdict)
+    def as_decision_function(self, classified: Classification) -> Array:
+        scores = self.as_class_scores(classified)
         return (scores[:, 1] - scores[:, 0]) / 2 if scores.shape[1] == 2 else scores
 
     def __sklearn_tags__(self) -> Any:
@@ -73,10 +75,6 @@ class Learner(Classifier):
         """Whether one row of weight n gives the same model as n copies of it, and sooner."""
         return False
 
-    def unfitted(self) -> Self:
-        """A quick `clone`. It shares its parts, which are only ever copied and never fitted themselves."""
-        return type(self)(**self.get_params(deep=False))
-
     @abstractmethod
     def learn(self, data: Dataset, rng: Rng) -> None:
         """Fit to `data.features`, `data.y` and `data.weights`, in which every class has a row."""
@@ -85,7 +83,7 @@ class Learner(Classifier):
     def scores(self, features: Matrix) -> Array:
         """A column per class code. The largest score is the decision."""
 
-    def judge(self, features: Matrix) -> Verdict:
+    def classify(self, features: Matrix) -> Classification:
         """Decisions and scores from one pass."""
         scores, shape = self.scores(self.usable(features)), (features.shape[0], len(self.classes_))
         if getattr(scores, "shape", None) != shape:
@@ -93,10 +91,10 @@ class Learner(Classifier):
                 f"The scores of {self} must be an array with a line per row and a column per class, {shape}, "
                 f"not {type(scores).__name__} {np.shape(scores)}. imbcore.from_margin makes two columns of a margin."
             )
-        return Verdict(best_codes(scores), scores)
+        return Classification(best_codes(scores), scores)
 
     def usable(self, features: Matrix) -> Matrix:
-        """Features as `scores` needs them. To convert only once for many members, pass the result to each `judge`."""
+        """Features as `scores` needs them. To convert once for many members, pass the result to each `classify`."""
         return features.toarray() if sparse.issparse(features) and not self.accepts_sparse else features
 
     def trained_on(self, data: Dataset, rng: Rng) -> Self:
@@ -106,8 +104,7 @@ class Learner(Classifier):
         if self.prefers_weights_to_copies:
             data = without_copies(data)
         if not self.accepts_sparse and sparse.issparse(data.features):
-            data = data.with_weights(data.weights)
-            data.features = self.usable(data.features)
+            data = data.with_features(self.usable(data.features))
         self.learn(data, rng)
         self.remember_classes(data)
         return self
@@ -118,25 +115,24 @@ class Learner(Classifier):
         features = self._features(X, reset=True)
         data = Dataset(features, as_flat(y), sample_weight)
         data.require_two_classes()
-        data.features, data.scale_features = features, False
-        return self.trained_on(data, self.random_stream())
+        return self.trained_on(data.with_settings(encoder=AsGiven()).with_features(features), self.random_stream())
 
     def predict(self, X: Any) -> Array:
-        verdict = self._verdict(X)
-        return self.labels_of(verdict.decisions)
+        classified = self._classified(X)
+        return self.labels_of(classified.decisions)
 
     @available_if(lambda self: self.gives_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
-        return self.as_class_scores(self._verdict(X))
+        return self.as_class_scores(self._classified(X))
 
     @available_if(lambda self: not self.gives_probabilities)  # type: ignore[untyped-decorator]
     def decision_function(self, X: Any) -> Array:
-        return self.as_decision_function(self._verdict(X))
+        return self.as_decision_function(self._classified(X))
 
-    def _verdict(self, X: Any) -> Verdict:
+    def _classified(self, X: Any) -> Classification:
         if not hasattr(self, "classes_"):
             check_is_fitted(self, "classes_")
-        return self.judge(self._features(X, reset=False))
+        return self.classify(self._features(X, reset=False))
 
     def _features(self, X: Any, reset: bool) -> Matrix:
         if _is_finite_matrix(X) and not hasattr(self, "feature_names_in_"):
@@ -162,20 +158,6 @@ class Unweighted(Learner):
 
 def _is_finite_matrix(X: Any) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.dtype == np.float64 and X.size > 0 and bool(np.isfinite(X).all())
-
-
-def without_copies(data: Dataset) -> Dataset:
-    """Each distinct row once, with the weight of all its copies."""
-    source, rows = data, np.arange(len(data))
-    # Going back to the first matrix that exists also spares gathering those in between.
-    while isinstance(source, Resampled) and source.plan.only_copies and "features" not in vars(source):
-        rows, source = source.parent_rows[rows], source.parent
-    if source is data:
-        return data
-    distinct, lines = np.unique(rows, return_inverse=True)
-    if len(distinct) == len(rows) and source is getattr(data, "parent", None):
-        return data
-    return source.take(distinct).with_weights(np.bincount(lines, data.weights).astype(np.float64))
 
 
 def unlike_repeated_rows(reason: str) -> dict[str, str]:

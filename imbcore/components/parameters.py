@@ -1,12 +1,14 @@
 """Parameters are declared once, as attrs fields. Validation, `describe` and the CLI derive from them."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, dataclass_transform
 
 import attrs
 
 from imbcore.constraints import Constraint
+from imbcore.errors import with_article
 
 Class = TypeVar("Class", bound=type)
 ANYTHING = Constraint("any value", lambda _: True)
@@ -14,7 +16,23 @@ ANYTHING = Constraint("any value", lambda _: True)
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
 def component(name: str = "") -> Callable[[Class], Class]:
-    """Declare a component under its entry-point name or, with no name, parameters that several components share."""
+    """Declare a component, whose annotated attributes become its parameters.
+
+    Parameters
+    ----------
+    name
+        Its name in specs. With none, it takes the name of the entry point that names the class, if there is one.
+
+    Examples
+    --------
+    >>> @imbcore.component("false-alarms")
+    ... class FalseAlarms(imbcore.Metric):
+    ...     per: int = imbcore.param(100, imbcore.constraints.whole(), "Count them per this many rows.")
+    ...     def measure(self, outcome):
+    ...         return self.per * outcome.confusion[0, 1] / outcome.confusion.sum()
+    >>> FalseAlarms(per=4).compute([0, 0, 0, 1], [0, 0, 1, 1])
+    1.0
+    """
 
     def declare(cls: Class) -> Class:
         # attrs' defaults would lose fitted state on pickling, and replace scikit-learn's repr and identity.
@@ -32,8 +50,8 @@ def param(default: Any, constraint: Constraint, help: str) -> Any:
 
 
 def part(kind: str, default: str | None, help: str) -> Any:
-    """A parameter that is itself a sampler, selector, learner or metric, given as a spec or as an object."""
-    needs = f"a {kind}" if default else f"a {kind}, or None"
+    """A parameter that is itself a component of this `kind`, given as a spec or as an object."""
+    needs = with_article(kind) if default else f"{with_article(kind)}, or None"
     constraint = Constraint(needs, lambda value: value is not None or default is None)
     return attrs.field(default=default, metadata={"constraint": constraint, "help": help, "kind": kind})
 
@@ -54,4 +72,10 @@ def parameters_of(cls: type) -> tuple[Parameter, ...]:
 @functools.cache
 def _declared(cls: type) -> tuple[Parameter, ...]:
     fields = attrs.fields(cls) if attrs.has(cls) else ()
-    return tuple(Parameter(field.name, field.default, **field.metadata) for field in fields)
+    declared = {field.name: Parameter(field.name, field.default, **field.metadata) for field in fields}
+    # A subclass may write an `__init__` of its own, as scikit-learn's estimators do.
+    arguments = inspect.signature(cls).parameters.values()
+    named = [argument for argument in arguments if argument.kind not in (argument.VAR_KEYWORD, argument.VAR_POSITIONAL)]
+    own = {argument.name: declared.get(argument.name, Parameter(argument.name, argument.default)) for argument in named}
+    passes_on = any(argument.kind == argument.VAR_KEYWORD for argument in arguments)
+    return tuple((declared | own if passes_on else own).values())

@@ -12,11 +12,11 @@ from imbcore.arrays import Rng
 from imbcore.components.base import Component
 from imbcore.components.parameters import component, param, part
 from imbcore.components.selector import Selection
+from imbcore.compute.parallel import jobs
 from imbcore.data.dataset import Dataset
 from imbcore.data.plan import Plan
 from imbcore.data.tables import as_table_or_column
 from imbcore.errors import ImbcoreError
-from imbcore.parallel import jobs
 
 Counts = Mapping[int, int]
 
@@ -100,7 +100,7 @@ class Sampler(OneToOneFeatureMixin, Component):  # type: ignore[misc]
         table = data.as_table()
         self.n_features_in_ = table.shape[1]
         self.__dict__.pop("feature_names_in_", None)
-        if table.names:
+        if table.has_text_names:
             self.feature_names_in_ = np.array(table.names, object)
         n_kept = len(resampled) - int(np.count_nonzero(resampled.is_new))
         results = table.finished(resampled.as_table().native, n_kept), labels.finished(labels.take(label_rows), n_kept)

@@ -11,10 +11,10 @@ from imbcore.arrays import Array, Matrix, Rng
 from imbcore.components.foreign_learner import as_learner
 from imbcore.components.learner import Learner, unlike_repeated_rows
 from imbcore.components.parameters import component
-from imbcore.components.recall import recalled
 from imbcore.components.sampler import Counts, Sampler
-from imbcore.components.scores import Verdict
+from imbcore.components.scores import Classification
 from imbcore.components.selector import Selection
+from imbcore.components.shared_draws import SharedDraws
 from imbcore.data.dataset import Dataset
 
 
@@ -33,6 +33,7 @@ class Training:
     data: Dataset
     sampler: Sampler | None = None
     draws: list[Draw] = attrs.field(factory=list)
+    shared: SharedDraws | None = None
 
     def draw(
         self, rng: Rng, rows: Array | None = None, counts: Counts | None = None, selection: Selection | None = None
@@ -45,8 +46,12 @@ class Training:
         if self.sampler is None:
             return data
         fresh = copy.copy(self.sampler)
-        memory = data.memory if counts is None and selection is None else None
-        sampler, drawn = recalled(memory, fresh, rng, lambda: (fresh, fresh.resample(data, rng, counts, selection)))
+
+        def run() -> tuple[Sampler, Dataset]:
+            return fresh, fresh.resample(data, rng, counts, selection)
+
+        is_plain = rows is None and counts is None and selection is None
+        sampler, drawn = self.shared.get(fresh, rng, run) if self.shared and is_plain else run()
         return self._recorded(sampler, [drawn], rng)[0]
 
     @property
@@ -67,9 +72,9 @@ class Training:
         """Say that the draws from number `since` on built one training set, of these class counts."""
         self.draws[since:] = [draw._replace(counts=counts) for draw in self.draws[since : since + 1]]
 
-    def with_data(self, data: Dataset) -> "Training":
+    def with_data(self, data: Dataset, shared: SharedDraws | None = None) -> "Training":
         """The same sampler and record, for another view of the rows, such as one with other weights."""
-        return attrs.evolve(self, data=data)
+        return attrs.evolve(self, data=data, shared=shared)
 
     def or_sampler(self, default: Sampler) -> "Training":
         """The same training, with a scheme's own sampler if the pipeline names none."""
@@ -86,7 +91,21 @@ class Training:
 
 
 def train(spec: Any, data: Dataset, rng: Rng) -> Learner:
-    """A copy of a learner, fitted to these rows as they are. For many members, look it up once with `as_learner`."""
+    """A copy of a learner, fitted to these rows as they are. A scheme trains its members with it.
+
+    Parameters
+    ----------
+    spec
+        The learner. For many members, look it up once with `imbcore.components.as_learner`.
+    data, rng
+        The rows, usually from `training.draw`, and the random stream.
+
+    Examples
+    --------
+    >>> data = imbcore.Dataset(X, y)
+    >>> imbcore.train("tree", data, np.random.default_rng(0)).classify(data.features).scores.shape
+    (340, 2)
+    """
     return Training(data).train(spec, rng)
 
 
@@ -151,10 +170,10 @@ class LearnerPreset(Scheme):
         )
 
     def scores(self, features: Matrix) -> Array:
-        return self.judge(features).scores
+        return self.classify(features).scores
 
-    def judge(self, features: Matrix) -> Verdict:
-        return self.learner_.judge(features)
+    def classify(self, features: Matrix) -> Classification:
+        return self.learner_.classify(features)
 
     def diagnostics(self) -> dict[str, Array]:
         return self.learner_.diagnostics()

@@ -7,7 +7,7 @@ import numpy as np
 from imbcore.arrays import Array
 
 
-class Verdict(NamedTuple):
+class Classification(NamedTuple):
     """What a learner says of some rows, in class codes."""
 
     decisions: Array

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from imbcore.arrays import Array, Matrix
-from imbcore.parallel import spans
+from imbcore.compute.parallel import spans
 
 FEW_COLUMNS, FEW_VALUES = 12, 12
 CHANCE_MARGIN = 4

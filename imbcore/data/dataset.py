@@ -1,57 +1,102 @@
 """Training rows as samplers, selectors and learners see them."""
 
 import copy
-from collections.abc import Collection, Mapping
-from typing import Any, Self
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, NoReturn, Self, TypeVar
 
+import attrs
 import numpy as np
 
 from imbcore.arrays import Array, Matrix, Rng
+from imbcore.compute.neighbours import Space
 from imbcore.data.copies import copy_groups, joined_groups
-from imbcore.data.encoding import Encoding
 from imbcore.data.labels import by_size, read_labels, require_label
 from imbcore.data.plan import Plan
-from imbcore.data.row_values import read_groups, read_weights
-from imbcore.data.schema import Schema
+from imbcore.data.row_values import read_groups, read_times, read_weights
+from imbcore.data.rows import PlannedRows, Rows
+from imbcore.data.schema import TypedRows
+from imbcore.data.statistics import ColumnStatistics
 from imbcore.data.tables import Kind, Table, as_table
 from imbcore.errors import ImbcoreError
 from imbcore.lazy import lazy
-from imbcore.neighbours import Space
+
+Value = TypeVar("Value")
+FIELDS = ("rows", "y", "classes", "weights", "groups", "times", "positive", "portion", "settings")
+
+
+@attrs.frozen
+class Settings:
+    """How a pipeline wants its rows treated."""
+
+    encoder: Any = None
+    """The fitted encoder that makes `features`. None stands for the standard one."""
+    scale: bool = True
+    """Whether distances use standardised columns."""
+    group_copies: bool = True
 
 
 class Dataset:
-    """Rows with class codes. Whatever takes a pass over the table is computed on first use.
+    """Rows, with their classes, weights, groups and times. It never changes: `replace` makes a changed view.
 
-    Code 0 is the largest class of the real rows, so that with two classes 1 is the minority.
+    A class is a code. Code 0 is the largest class of the real rows, so that with two classes 1 is the minority.
+    Whatever takes a pass over the table is computed on first use.
+
+    Parameters
+    ----------
+    X, y
+        A table, and a label for each row.
+    sample_weight, groups, times
+        A value for each row, or None.
+
+    Attributes
+    ----------
+    y, classes
+        Each row's class code, and the label that each code stands for.
+    weights, groups, times
+        A value for each row, or None. Groups are numbered from 0.
+    positive
+        The code of the class of interest, if a pipeline has one.
+    portion
+        The share of the training rows that an inner fold trains on. Absolute row counts shrink with it.
+
+    Examples
+    --------
+    >>> data = imbcore.Dataset([[1.0], [2.0], [9.0]], ["ok", "ok", "fraud"])
+    >>> data.y.tolist(), data.label(1), data.replace(weights=np.ones(3) / 2).row_weights.tolist()
+    ([0, 0, 1], 'fraud', [0.5, 0.5, 0.5])
     """
 
+    rows: Rows
     y: Array
-    """Each row's class code."""
     classes: Array
-    """The label that each code stands for."""
     weights: Array | None
     groups: Array | None
-    scale = True
-    """Whether distances use standardised columns."""
-    scale_features = True
-    keep: Collection[str] | str | None = None
-    """A pipeline's `keep`, under which the columns are typed for learning. With None, their dtypes alone tell."""
-    group_copies = True
-    positive: int | None = None
-    """The code of the class of interest, if a pipeline has one."""
-    memory: dict[bytes, Any] | None = None
-    """Where several models learn from these same rows, the draws that they can share."""
-    portion = 1.0
-    """The share of the training rows that an inner fold trains on. Absolute row counts shrink with it."""
+    times: Array | None
+    positive: int | None
+    portion: float
+    settings: Settings
 
-    def __init__(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> None:
-        self._table = as_table(X)
-        self.classes, self.y = by_size(*read_labels(y))
-        self.weights, self.groups = read_weights(sample_weight), read_groups(groups)
-        for name, values in (("y", self.y), ("sample_weight", self.weights), ("groups", self.groups)):
-            if values is not None and len(values) != self._table.shape[0]:
-                raise ImbcoreError(f"X has {self._table.shape[0]:,} rows, but {name} has {len(values):,}.")
-        self._table.check_finite()
+    def __init__(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None) -> None:
+        table = as_table(X)
+        classes, codes = by_size(*read_labels(y))
+        context = {"weights": read_weights(sample_weight), "groups": read_groups(groups), "times": read_times(times)}
+        for name, values in zip(("y", "sample_weight", "groups", "times"), (codes, *context.values()), strict=True):
+            if values is not None and len(values) != table.shape[0]:
+                raise ImbcoreError(f"X has {table.shape[0]:,} rows, but {name} has {len(values):,}.")
+        table.check_finite()
+        vars(self).update(context, rows=Rows(table), y=codes, classes=classes)
+        vars(self).update(positive=None, portion=1.0, settings=Settings())
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"A Dataset never changes. Make a changed view with replace({name}=...).")
+
+    def replace(self, **changes: Any) -> Self:
+        """A view with other `weights`, `groups`, `times`, `positive` or `portion`. It shares all that is computed."""
+        if unknown := changes.keys() - FIELDS:
+            raise TypeError(f"A Dataset has no field {unknown.pop()!r}.")
+        view = object.__new__(type(self))
+        vars(view).update({name: vars(self)[name] for name in FIELDS}, **changes)
+        return view
 
     def __len__(self) -> int:
         return len(self.y)
@@ -67,6 +112,7 @@ class Dataset:
         return np.ones(len(self)) if self.weights is None else self.weights
 
     def rows_of(self, code: int) -> Array:
+        """The numbers of a class's rows."""
         return np.flatnonzero(self.y == code)
 
     def label(self, code: int) -> Any:
@@ -81,89 +127,128 @@ class Dataset:
         if np.count_nonzero(self.counts) < 2:
             raise ImbcoreError(f"The rows hold one class, {self.label(self.y[0])!r}. At least two are needed.")
 
-    @lazy
-    def _typed(self) -> tuple[Schema, Matrix]:
-        return Schema.of(self._table) if self.keep is None else Schema.of_features(self._table, self.keep)
+    @property
+    def typed(self) -> TypedRows:
+        """The rows as an encoder is given them."""
+        return self.rows.typed
 
-    @lazy
+    @property
     def cells(self) -> Matrix:
         """One float per cell, in its own units: NaN where missing, days for a time, a level's number for a category."""
-        return self._typed[1]
+        return self.rows.typed.cells
 
-    @lazy
-    def encoding(self) -> Encoding:
-        """What was learnt from the real rows: `kinds`, `means` and `spreads` per column."""
-        return Encoding.learn(*self._typed)
+    @property
+    def statistics(self) -> ColumnStatistics:
+        """What the real rows show of each column of `cells`: `kinds`, `means` and `spreads`."""
+        return self.rows.statistics
 
     @property
     def kinds(self) -> Array:
-        return self.encoding.kinds
+        """The `Kind` of each column of `cells`."""
+        return self.rows.statistics.kinds
 
-    @lazy
+    @property
+    def scale(self) -> bool:
+        """Whether distances use standardised columns."""
+        return self.settings.scale
+
+    @property
+    def encoder(self) -> Any:
+        """The fitted encoder that makes `features`."""
+        return self.settings.encoder or self.rows.standard_encoder(scale=True)
+
+    @property
     def features(self) -> Matrix:
         """The finite matrix that learners see."""
-        return self.encoding.features(self.cells, self.scale_features)
+        return self.rows.encoded(self.encoder)
 
     @property
     def points(self) -> Matrix:
-        """The same matrix as a sampler should see it, for k-means and the like: standardised if distances are."""
-        return self.features if self.scale == self.scale_features else self.encoding.features(self.cells, self.scale)
+        """The finite matrix for k-means and the like: the standard encoding, standardised if distances are."""
+        return self.rows.encoded(self.rows.standard_encoder(self.scale))
+
+    def points_of(self, rows: Array | slice) -> Matrix:
+        """The `points` of some rows, without making those of the others."""
+        return self.rows.standard_encoder(self.scale).encode(self.typed.take(rows))
 
     @property
     def space(self) -> Space:
         """The rows as points, for neighbour queries."""
-        encoding = self.encoding
-        return Space(self.cells, encoding.means, encoding.spreads if self.scale else None, self.kinds == Kind.CATEGORY)
+        spreads = self.statistics.spreads if self.scale else None
+        return Space(self.cells, self.statistics.means, spreads, self.kinds == Kind.CATEGORY)
 
-    @lazy
+    @property
     def copies(self) -> Array | None:
         """A group for each row and its copies, if there are any that splits must keep together."""
-        return copy_groups(self.cells) if self.group_copies else None
+        if not self.settings.group_copies or self.times is not None:  # Equal rows at different times are no copies.
+            return None
+        return self.rows.cached("copies", lambda: copy_groups(self.cells))
 
     @lazy
     def blocks(self) -> Array | None:
-        """What no split may part: the user's groups, joined by copies."""
+        """What no split may part: the groups, joined by copies."""
         return joined_groups(self.groups, self.copies)
 
-    @lazy
+    @property
     def sources(self) -> Array:
         """For each row, the real row that it is or that seeded it; -1 if that is not known."""
-        return np.arange(len(self))
+        return self.rows.sources
 
-    @lazy
+    @property
     def is_new(self) -> Array:
         """Which rows a sampler added, copies included."""
-        return np.zeros(len(self), bool)
+        return self.rows.is_new
 
-    def apply(self, plan: Plan, rng: Rng) -> "Dataset":
+    def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """`compute()`, once for all views of these rows. It must not depend on their weights, groups or times."""
+        return self.rows.cached((key, self.scale), compute)
+
+    def apply(self, plan: Plan, rng: Rng) -> Self:
         """The rows that a plan makes of these."""
-        return Resampled(self, plan, int(rng.integers(2**63)))
+        return self._planned(plan, int(rng.integers(2**63)))
 
-    def take(self, rows: Array) -> "Dataset":
+    def take(self, rows: Array) -> Self:
         """These rows in input order, with the encoding that all were given. A row named twice is there twice."""
-        return Resampled(self, Plan.keep(rows), seed=0)
+        return self._planned(Plan.keep(rows), seed=0)
+
+    def _planned(self, plan: Plan, seed: int) -> Self:
+        plan.check(len(self))
+        rows = PlannedRows(self.rows, plan, seed)
+        return self.replace(
+            rows=rows,
+            y=self.y[rows.parent_rows],
+            weights=None if self.weights is None else plan.sample_weights(self.weights),
+            groups=None if self.groups is None else self.groups[rows.parent_rows],
+            times=None if self.times is None else self.times[rows.parent_rows],
+        )
+
+    def with_settings(self, **changes: Any) -> Self:
+        return self.replace(settings=attrs.evolve(self.settings, **changes))
 
     def unscaled(self) -> Self:
         """The same rows, with distances in the columns' own units."""
-        view = copy.copy(self)
-        view.scale = False
-        return view
+        return self.with_settings(scale=False)
 
-    def forget_cells(self) -> None:
-        """Free the cells, which are made again if they are needed."""
-        self.__dict__.pop("cells", None)
-        self.__dict__.pop("_typed", None)
+    def with_typed(self, typed: TypedRows, statistics: ColumnStatistics) -> Self:
+        """The same rows with other cells."""
+        return self.replace(rows=self.rows.retyped(typed, statistics))
 
-    def remembering(self) -> Self:
-        """The same rows. Models that are fitted to this view share the draws that they would make alike."""
-        view = copy.copy(self)
-        view.memory = {}
-        return view
+    def relearnt(self) -> Self:
+        """The same rows, with `statistics` of their own in place of those of the rows that they were taken from."""
+        typed = copy.copy(self.rows).typed  # Of a copy, so that the new view alone holds the cells.
+        return self.with_typed(typed, typed.statistics)
+
+    def with_features(self, features: Matrix) -> Self:
+        """The same rows, which learners see as this matrix."""
+        return self.replace(rows=self.rows.with_features(self.encoder, features))
+
+    def with_points_as_features(self) -> Self:
+        """The same rows for a learner that advises a sampler, and so must see them as that does."""
+        return self.with_settings(encoder=self.rows.standard_encoder(self.scale))
 
     def with_weights(self, weights: Array | None) -> Self:
-        view = copy.copy(self)
-        view.weights, view.memory = weights, None
-        return view
+        """The same rows with these weights."""
+        return self.replace(weights=weights)
 
     def with_class_weight(self, class_weight: Mapping[Any, float] | str | None) -> Self:
         """The same rows, each weight multiplied by its class's: given by label, or "balanced" for equal totals."""
@@ -178,65 +263,6 @@ class Dataset:
                 factors[self.code_of(label)] = factor
         return self.with_weights(factors[self.y] * self.row_weights)
 
-    def split(self, train: Array, test: Array) -> tuple["Dataset", Matrix]:
-        """The `train` rows with an encoding learnt from them alone, and the `test` rows' features under it."""
-        inner = self.take(train)
-        inner.portion = self.portion * len(train) / len(self)
-        inner.encoding = Encoding.learn(self.encoding.schema, inner.cells)
-        inner.features = inner.encoding.features(inner.cells, self.scale_features)
-        return inner, inner.encoding.features(self.cells[test], self.scale_features)
-
     def as_table(self) -> Table:
         """These rows in the user's container."""
-        return self._table
-
-
-class Resampled(Dataset):
-    """What a plan makes of another data set. The encoding stays that of the real rows."""
-
-    def __init__(self, parent: Dataset, plan: Plan, seed: int) -> None:
-        plan.check(len(parent))
-        self.parent, self.plan, self.seed = parent, plan, seed
-        self.classes, self.portion, self.positive = parent.classes, parent.portion, parent.positive
-        self.scale, self.scale_features, self.group_copies = parent.scale, parent.scale_features, parent.group_copies
-        self.parent_rows = rows = plan.sources
-        self.y = parent.y[rows]
-        self.groups = None if parent.groups is None else parent.groups[rows]
-        self.weights = None if parent.weights is None else plan.sample_weights(parent.weights)
-
-    @lazy
-    def encoding(self) -> Encoding:
-        return self.parent.encoding
-
-    @lazy
-    def cells(self) -> Matrix:
-        if self.plan.only_copies:
-            return self.parent.cells[self.parent_rows]
-        from imbcore.data.mixing import mix_cells
-
-        return mix_cells(self.parent.cells, self.plan, self.kinds, self.seed)
-
-    @lazy
-    def features(self) -> Matrix:
-        if self.plan.only_copies:
-            return self.parent.features[self.parent_rows]
-        return self.encoding.features(self.cells, self.scale_features)
-
-    @lazy
-    def sources(self) -> Array:
-        sources = self.parent.sources[self.parent_rows]
-        if not self.plan.is_traceable:
-            sources[len(self.plan.kept) :] = -1
-        return sources
-
-    @lazy
-    def is_new(self) -> Array:
-        return np.concatenate([self.parent.is_new[self.plan.kept], np.ones(len(self.plan.donors), bool)])
-
-    def as_table(self) -> Table:
-        before = self.parent.as_table()
-        if self.plan.only_copies:
-            return as_table(before.take(self.parent_rows))
-        from imbcore.data.mixing import mix_table
-
-        return as_table(mix_table(before, self.plan, self.kinds, self.seed))
+        return self.rows.as_table()

@@ -1,35 +1,18 @@
-"""The compiled loops over cells."""
+"""The compiled loops that give new rows their values."""
 
 import numpy as np
 
 from imbcore.arrays import Array
-from imbcore.compiled import kernel
+from imbcore.compute.compiled import kernel
+from imbcore.compute.random import STRIDE, uniform
 
 MIX, ROUND, COPY = 0, 1, 2
-
-
-@kernel()
-def add_moments(cells: Array, origin: Array, totals: Array) -> None:
-    """Per column, add up: values present, their gaps to `origin`, the squared gaps, and values other than 0 and 1."""
-    present, gaps, squares, unflaglike = totals[0], totals[1], totals[2], totals[3]
-    for row in range(cells.shape[0]):
-        for column in range(cells.shape[1]):
-            value = cells[row, column]
-            is_present = value == value
-            gap = value - origin[column] if is_present else 0.0
-            present[column] += is_present
-            gaps[column] += gap
-            squares[column] += gap * gap
-            unflaglike[column] += is_present & (value != 0) & (value != 1)
 
 
 @kernel(inline="always")
 def _uniform(seed: int, row: int, column: int) -> float:
     """A function of the cell's position, so that a cell is rounded alike in every container and on any core."""
-    state = np.uint64(seed) + np.uint64(row) * np.uint64(0x9E3779B97F4A7C15) + (np.uint64(column) << np.uint64(32))
-    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.float64(state >> np.uint64(11)) * 2.0**-53
+    return uniform(np.uint64(seed) + np.uint64(row) * STRIDE + (np.uint64(column) << np.uint64(32)))
 
 
 @kernel()

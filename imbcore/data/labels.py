@@ -8,9 +8,8 @@ from imbcore.arrays import Array
 from imbcore.data.levels import level_name
 from imbcore.data.tables import Kind, as_table_or_column
 from imbcore.errors import ImbcoreError, suggestion
-from imbcore.text.keys import word_key
+from imbcore.registry import registry
 
-YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "t": "f", "positive": "negative", "pos": "neg"}
 SMALL_LABEL = 1 << 12
 
 
@@ -72,11 +71,14 @@ def find_label(label: object, classes: Array) -> int | None:
     listed = classes.tolist()
     if label in listed:
         return int(listed.index(label))
-    folded, typed = [word_key(level_name(name)) for name in listed], word_key(level_name(label))
-    return folded.index(typed) if folded.count(typed) == 1 else None
+    position: int | None = registry.readers.imbcore_matching_label(
+        word=level_name(label), labels=[level_name(name) for name in listed]
+    )
+    return position
 
 
 def require_label(label: object, classes: Array) -> int:
+    """`find_label`, or an error that offers the nearest labels."""
     position = find_label(label, classes)
     if position is None:
         raise ImbcoreError(f"There is no class {label!r}. {suggestion(label, classes.tolist())}")
@@ -84,12 +86,8 @@ def require_label(label: object, classes: Array) -> int:
 
 
 def default_positive(classes: Array, counts: Array) -> int | None:
-    """Of two classes, the one that reads yes, true, 1 or positive if they are such a pair, else the rarer."""
+    """The position of the positive class of two: the one whose label says so, as "yes" does, or else the rarer."""
     if len(classes) != 2:
         return None
-    words = [level_name(label).casefold() for label in classes.tolist()]
-    for position in (0, 1):
-        word, other = words[position], words[1 - position]
-        if YES_AND_NO.get(word) == other or (word == "1" and other in ("0", "-1")):
-            return position
-    return int(counts[1] <= counts[0])
+    named: int | None = registry.readers.imbcore_positive_label(labels=list(map(level_name, classes.tolist())))
+    return int(counts[1] <= counts[0]) if named is None else named

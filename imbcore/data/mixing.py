@@ -6,13 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from imbcore.arrays import LARGEST_EXACT, Array, Matrix
+from imbcore.compute.moments import CELLS_PER_TASK
+from imbcore.compute.parallel import over_spans
 from imbcore.data import kernels
-from imbcore.data.moments import CELLS_PER_TASK
+from imbcore.data.matrices import stacked
 from imbcore.data.plan import Plan
 from imbcore.data.tables import SparseTable, Table
 from imbcore.data.tables.base import limits_of_dtype, ticks_per_day
 from imbcore.errors import ImbcoreError
-from imbcore.parallel import over_spans
 
 RULE_OF_KIND = np.array([kernels.MIX, kernels.ROUND, kernels.MIX, kernels.COPY, kernels.COPY], np.int8)
 
@@ -185,12 +186,6 @@ def _with_columns(rows: Matrix, columns: dict[int, Array]) -> Matrix:
 
 
 def _stacked(cells: Matrix, plan: Plan, new: Matrix) -> Matrix:
-    """The kept rows and the new ones, with sorted indices, of 32 bits if they can be, as scikit-learn wants them."""
+    """The kept rows and the new ones, with sorted indices."""
     new.sort_indices()
-    rows = sparse.vstack([cells if len(plan.kept) == cells.shape[0] else cells[plan.kept], new], format="csr")
-    return sparse.csr_array((rows.data, *_narrowed(rows)), shape=rows.shape)
-
-
-def _narrowed(rows: Matrix) -> tuple[Array, Array]:
-    dtype = np.int32 if max(rows.nnz, *rows.shape) < 2**31 else np.int64
-    return rows.indices.astype(dtype, copy=False), rows.indptr.astype(dtype, copy=False)
+    return stacked([cells if len(plan.kept) == cells.shape[0] else cells[plan.kept], new], axis=0)

@@ -23,6 +23,12 @@ class Plan:
     """Kept rows, in input order, and then new rows. Make one with `keep`, `copy`, `between`, `mix` or `average`.
 
     A new row has the label and the categories of its *donor*, and the weighted mix of its *parents'* numbers.
+
+    Examples
+    --------
+    >>> plan = imbcore.Plan.between(seeds=[0], partners=[1], steps=[0.25])
+    >>> imbcore.Dataset([[0.0], [8.0]], ["a", "a"]).apply(plan, np.random.default_rng(0)).cells.tolist()
+    [[2.0]]
     """
 
     kept: Array = attrs.field(factory=_rows, converter=_rows)

@@ -1,11 +1,11 @@
-"""What a user gives for each row beside its label: a weight and a group."""
+"""What a user gives for each row beside its label: a weight, a group and a time."""
 
 from typing import Any
 
 import numpy as np
 
 from imbcore.arrays import Array
-from imbcore.data.tables import as_table_or_column
+from imbcore.data.tables import Kind, as_table_or_column
 from imbcore.errors import ImbcoreError
 
 
@@ -27,4 +27,18 @@ def read_groups(groups: Any) -> Array | None:
     codes = as_table_or_column(groups).column(0).factorised()[0]
     _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
     numbered: Array = np.argsort(np.argsort(firsts))[codes]
+    return numbered
+
+
+def read_times(times: Any) -> Array | None:
+    """Numbered in order from 0, since only their order counts."""
+    if times is None:
+        return None
+    column = as_table_or_column(times).column(0)
+    if column.kind == Kind.CATEGORY:
+        raise ImbcoreError("The times must be dates or numbers, since text does not sort by time.")
+    values, missing = column.stored()
+    if missing.any():
+        raise ImbcoreError("Every row needs a time.")
+    numbered: Array = np.unique(values, return_inverse=True)[1]
     return numbered

@@ -1,181 +1,198 @@
-"""From a user's table to cells: one float matrix, in which a category is the number of its level."""
+"""From a user's table to typed rows: one float matrix, in which a category is the number of its level."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self
 
 import attrs
 import numpy as np
 from scipy import sparse
 
 from imbcore.arrays import Array, Matrix
-from imbcore.data.identifiers import useless_columns
-from imbcore.data.levels import UNSEEN_LEVEL, named_levels
-from imbcore.data.tables import ArrayTable, Column, Kind, SparseTable, Table
-from imbcore.errors import ImbcoreError, listing
-from imbcore.parallel import parallel_map, spans
-from imbcore.text.keys import match_names, word_key
+from imbcore.compute.parallel import parallel_map, spans
+from imbcore.data.levels import MISSING_LEVEL, named_levels
+from imbcore.data.statistics import ColumnStatistics
+from imbcore.data.tables import Column, Kind, Table
+from imbcore.errors import ImbcoreError
+from imbcore.lazy import lazy
 
 CELLS_PER_CACHE_LINE, ROWS_IN_CACHE = 8, 8192
+Content = Literal["numbers", "dates", "durations", "categories"]
 
 
-@attrs.frozen(eq=False, kw_only=True)
+@attrs.frozen(eq=False, kw_only=True, slots=False)
 class Schema:
-    """The columns of the training rows, by which later rows are read."""
+    """The columns of the training rows, by which every later table is read.
+
+    This class goes by dtypes and positions alone. A reader plugin extends it with names and spellings.
+    """
 
     given_names: list[str] | None
     n_given: int
     used: list[int]
-    """The positions of the given columns that have cells. The other fields count only these."""
+    """For each column of the cells, the given column that it reads. The other fields count the cells' columns."""
     kinds: Array
     levels: dict[int, list[str]]
-    """The sorted levels of each categorical column."""
+    """The sorted levels of each category."""
     dates: list[int] = attrs.field(factory=list)
     """The times that lie on a calendar, unlike durations."""
-    spellings: dict[int, Any] = attrs.field(factory=dict)
-    """How the columns that were given as text spell their numbers or dates."""
-    identifiers: list[str] = attrs.field(factory=list)
+    statistics: ColumnStatistics | None = None
+    """Those of the training rows, once a model has been fitted to them."""
 
     @classmethod
-    def of(cls, table: Table) -> tuple["Schema", Matrix]:
-        """The schema of a table as its dtypes tell it, and its cells. Samplers work on these."""
-        return cls._learn(table, {}, list(range(table.shape[1])))
+    def infer(
+        cls, table: Table, used: list[int] | None = None, retyped: Mapping[int, Column] | None = None, **fields: Any
+    ) -> "TypedRows":
+        """A table's rows under a schema of their own. `retyped` has what to read in place of some `used` columns."""
+        used, retyped = list(range(table.shape[1])) if used is None else used, retyped or {}
+        kinds = table.kinds[used]
+        kinds[list(retyped)] = [column.kind for column in retyped.values()]
 
-    @classmethod
-    def of_features(cls, table: Table, keep: Collection[str] | str) -> tuple["Schema", Matrix]:
-        """The same for a learner: text is typed, and a data frame's identifiers and constant columns are left out."""
-        retyped, spellings = dict[int, Column](), dict[int, Any]()
-        if texts := {at: table.columns[at] for at in _categorical(table.kinds) if table.columns[at].is_free_text}:
-            from imbcore.text.frames import typed_columns
-
-            retyped, spellings = typed_columns(table, texts)
-        identifiers, constants = list[int](), list[int]()
-        if keep != "all" and not isinstance(table, ArrayTable | SparseTable):
-            columns = [retyped.get(position, column) for position, column in enumerate(table.columns)]
-            identifiers, constants = useless_columns(columns, table.names, keep, option="Pipeline's `keep`")
-        used = sorted(set(range(table.shape[1])) - {*identifiers, *constants})
-        schema, cells = cls._learn(table, retyped, used)
-        return attrs.evolve(
-            schema,
-            spellings={index: spellings[at] for index, at in enumerate(used) if at in spellings},
-            identifiers=[table.names[at] for at in identifiers] if table.names else [],
-        ), cells
-
-    @classmethod
-    def _learn(cls, table: Table, retyped: Mapping[int, Column], used: list[int]) -> tuple["Schema", Matrix]:
         def column(index: int) -> Column:
-            return retyped.get(used[index]) or table.columns[used[index]]
+            return retyped.get(index) or table.columns[used[index]]
 
-        kinds = table.kinds.copy()
-        kinds[list(retyped)] = [typed.kind for typed in retyped.values()]
-        kinds = kinds[used]
-        found = {index: named_levels(column(index)) for index in _categorical(kinds)}
+        levels, codes = {}, {}
+        for index in np.flatnonzero(kinds == Kind.CATEGORY).tolist():
+            positions, names = named_levels(column(index))
+            levels[index] = sorted({names[position] for position in np.flatnonzero(np.bincount(positions))})
+            numbers = {level: number for number, level in enumerate(levels[index])}
+            codes[index] = np.array([numbers.get(name, 0) for name in names], float).take(positions)
+        times = np.flatnonzero(kinds == Kind.TIME).tolist()
+        dates = [index for index in times if column(index).stored()[0].dtype.kind == "M"]
         schema = cls(
             given_names=table.names,
             n_given=table.shape[1],
             used=used,
             kinds=kinds,
-            levels={
-                index: sorted({names[code] for code in np.flatnonzero(np.bincount(codes))})
-                for index, (codes, names) in found.items()
-            },
-            dates=[
-                at for at in np.flatnonzero(kinds == Kind.TIME).tolist() if column(at).stored()[0].dtype.kind == "M"
-            ],
+            levels=levels,
+            dates=dates,
+            **fields,
         )
-        return schema, schema._cells(table, used, retyped, found)
+        return TypedRows(schema, _cells(table, used, retyped, codes), origin=table)
 
     @property
     def names(self) -> list[str] | None:
+        """The given name of each column of the cells."""
         return [self.given_names[position] for position in self.used] if self.given_names else None
 
-    def positions_in(self, names: list[str] | None, width: int) -> list[int]:
-        """Where another table has our columns: by name, in any order and letter case, if both have names."""
-        if not (self.names and names):
-            if width != self.n_given:
-                raise ImbcoreError(
-                    f"X has {width} features, but Pipeline is expecting {self.n_given} features as input."
-                )
-            return self.used
-        if names == self.given_names:
-            return self.used
-        if repeated := [repr(name) for name, count in Counter(names).items() if count > 1 and name in self.names]:
-            raise ImbcoreError(f"Columns are matched by name, but several are named {listing(repeated)}.")
-        found = match_names(self.names, names)
-        if absent := [repr(name) for name, position in zip(self.names, found, strict=True) if position is None]:
-            raise ImbcoreError(f"The model was trained with columns that are missing here: {listing(absent)}.")
-        return [position for position in found if position is not None]
+    def column_names(self) -> list[str]:
+        """The user's name for each column or, as scikit-learn calls those that have none, x0, x1 and on."""
+        return self.names or [f"x{position}" for position in self.used]
 
-    def read(self, table: Table) -> Matrix:
-        """The cells of later rows."""
-        positions = self.positions_in(table.names, table.shape[1])
-        retyped = self._retyped(table, positions) if table.matrix is None or Kind.TIME in self.kinds else {}
-        cells = self._cells(table, positions, retyped, {})
-        if np.isinf(cells.data if sparse.issparse(cells) else cells).any():
-            table.refuse_infinity(positions[(abs(cells) == np.inf).nonzero()[1][0]])
-        return cells
-
-    def _retyped(self, table: Table, positions: list[int]) -> dict[int, Column]:
-        """Later rows may have text where the training rows had numbers, or had text that was typed."""
-        texts, wanted, spellings = {}, {}, dict[int, Any]()
-        for index, position in enumerate(positions):
-            column, is_time = table.columns[position], self.kinds[index] == Kind.TIME
-            if column.kind == Kind.CATEGORY and (column.is_free_text or index not in self.levels):
-                texts[position] = column
-                wanted[position] = self.wanted(index)
-                spellings |= {position: self.spellings[index]} if index in self.spellings else {}
-            elif index not in self.levels and is_time != (column.kind == Kind.TIME) and not column.stored()[1].all():
-                was, now = ("dates or durations", "numbers") if is_time else ("numbers", "dates or durations")
-                raise ImbcoreError(f"Column {table.name(position)} held {was} in training, but holds {now} here.")
-        if not texts:
-            return {}
-        from imbcore.text.frames import typed_columns
-
-        levels = {positions[index]: names for index, names in self.levels.items()}
-        return typed_columns(table, texts, wanted, spellings, levels)[0]
-
-    def wanted(self, index: int) -> Literal["numbers", "dates", "durations", "words"]:
-        """What text in this column must spell."""
+    def content(self, index: int) -> Content:
+        """What a column holds."""
         if self.kinds[index] == Kind.TIME:
             return "dates" if index in self.dates else "durations"
-        return "words" if index in self.levels else "numbers"
+        return "categories" if index in self.levels else "numbers"
 
-    def _cells(
-        self,
-        table: Table,
-        positions: list[int],
-        retyped: Mapping[int, Column],
-        found: dict[int, tuple[Array, list[str]]],
-    ) -> Matrix:
-        if not self.levels and table.matrix is not None:
-            return table.matrix if positions == list(range(table.shape[1])) else table.matrix.take(positions, axis=1)
+    def read(self, table: Table) -> "TypedRows":
+        """The rows of a later table."""
+        positions = self.positions_in(table)
+        retyped, codes, unseen = self.retyped(table, positions), {}, {}
+        for index, levels in self.levels.items():
+            places, names = named_levels(retyped.get(index) or table.columns[positions[index]])
+            numbers = {level: number for number, level in enumerate(levels)}
+            respelt = self.as_levels(index, names, table)
+            codes[index] = np.array([numbers.setdefault(name, len(numbers)) for name in respelt], float).take(places)
+            unseen[index] = list(numbers)[len(levels) :]
+        cells = _cells(table, positions, retyped, codes)
+        if np.isinf(cells.data if sparse.issparse(cells) else cells).any():
+            table.refuse_infinity(positions[(abs(cells) == np.inf).nonzero()[1][0]])
+        return TypedRows(self, cells, unseen)
 
-        def numbers(index: int) -> Array:
-            column = retyped.get(positions[index]) or table.columns[positions[index]]
-            if index not in self.levels:
-                return column.numbers()
-            codes, names = found.get(index) or named_levels(column)
-            return _level_numbers(names, self.levels[index]).take(codes)
+    def positions_in(self, table: Table) -> list[int]:
+        """Where a later table has each of our columns."""
+        if table.shape[1] != self.n_given:
+            raise ImbcoreError(
+                f"X has {table.shape[1]} features, but Pipeline is expecting {self.n_given} features as input."
+            )
+        return self.used
 
-        def fill(band: slice) -> None:
-            columns = [numbers(index) for index in range(band.start, band.stop)]
-            for rows in spans(len(cells), ROWS_IN_CACHE):
-                cells[rows, band] = np.array([column[rows] for column in columns], np.float64).T
+    def retyped(self, table: Table, positions: list[int]) -> dict[int, Column]:
+        """What to read in place of those columns of a later table that are not as they were in training."""
+        return {}
 
-        cells = np.empty((table.shape[0], len(positions)))
-        bands = spans(len(positions), CELLS_PER_CACHE_LINE)
-        parallel_map(fill, bands) if len(cells) > ROWS_IN_CACHE else list(map(fill, bands))
-        return cells
+    def as_levels(self, index: int, names: list[str], table: Table) -> list[str]:
+        """The values of a later table's category, spelt as in training."""
+        return names
 
-
-def _categorical(kinds: Array) -> list[int]:
-    return [int(index) for index in np.flatnonzero(kinds == Kind.CATEGORY)]
+    def report_changes(self, rows: "TypedRows") -> None:
+        """Give a notice of whatever in later rows is plainly unlike the training rows."""
 
 
-def _level_numbers(names: list[str], levels: list[str]) -> Array:
-    """A name that is no level may be another spelling of one."""
-    exact = {level: number for number, level in enumerate(levels)}
-    alike = {} if exact.keys() >= {*names} - {""} else {word_key(level): number for level, number in exact.items()}
-    return np.array(
-        [exact[name] if name in exact else alike.get(word_key(name), UNSEEN_LEVEL) for name in names], float
-    )
+@attrs.frozen(eq=False, slots=False)
+class TypedRows:
+    """Rows under a schema. This is what an encoder is given."""
+
+    schema: Schema
+    cells: Matrix
+    """One float per cell, in its own units: NaN where missing, days for a time, a level's number for a category."""
+    unseen: Mapping[int, list[str]] = attrs.field(factory=dict)
+    """By column, the levels that training did not have. Their numbers go on from the schema's."""
+    origin: Table | None = None
+    """For training rows, the table from which the schema was inferred."""
+
+    def __len__(self) -> int:
+        return int(self.cells.shape[0])
+
+    @lazy
+    def statistics(self) -> ColumnStatistics:
+        """Of these rows."""
+        return ColumnStatistics.of(self.cells, self.schema.kinds, self.schema.names)
+
+    def column_names(self) -> list[str]:
+        """The schema's names for the columns."""
+        return self.schema.column_names()
+
+    def values(self, index: int) -> Array:
+        """One column: floats as in `cells` or, for a category, each row's level as text, or None where missing."""
+        cells = self.cells[:, [index]].toarray()[:, 0] if sparse.issparse(self.cells) else self.cells[:, index]
+        if index not in self.schema.levels:
+            return np.asarray(cells, np.float64)
+        levels = np.array([*self.schema.levels[index], *self.unseen.get(index, ())], object)
+        levels[levels == MISSING_LEVEL] = None
+        return np.asarray(levels.take(cells.astype(np.intp)))
+
+    def take(self, rows: Array | slice) -> Self:
+        """Some of the rows."""
+        return attrs.evolve(self, cells=self.cells[rows])
+
+    def select(self, columns: Sequence[int]) -> Self:
+        """Some of the columns."""
+        columns, schema = list(columns), self.schema
+
+        def renumbered(by_column: Mapping[int, list[str]]) -> dict[int, list[str]]:
+            return {new: by_column[old] for new, old in enumerate(columns) if old in by_column}
+
+        narrowed = Schema(
+            given_names=schema.given_names,
+            n_given=schema.n_given,
+            used=[schema.used[index] for index in columns],
+            kinds=schema.kinds[columns],
+            levels=renumbered(schema.levels),
+            dates=[new for new, old in enumerate(columns) if old in schema.dates],
+        )
+        return attrs.evolve(self, schema=narrowed, cells=self.cells[:, columns], unseen=renumbered(self.unseen))
+
+
+def _cells(table: Table, positions: list[int], retyped: Mapping[int, Column], codes: Mapping[int, Array]) -> Matrix:
+    if not (codes or retyped) and table.matrix is not None:
+        return table.matrix if positions == list(range(table.shape[1])) else table.matrix.take(positions, axis=1)
+
+    def numbers(index: int) -> Array:
+        if index in codes:
+            return codes[index]
+        return (retyped.get(index) or table.columns[positions[index]]).numbers()
+
+    def fill(band: slice) -> None:
+        columns = [numbers(index) for index in range(band.start, band.stop)]
+        for rows in spans(len(cells), ROWS_IN_CACHE):
+            cells[rows, band] = np.array([column[rows] for column in columns], np.float64).T
+
+    cells = np.empty((table.shape[0], len(positions)))
+    bands = spans(len(positions), CELLS_PER_CACHE_LINE)
+    if len(cells) > ROWS_IN_CACHE:
+        parallel_map(fill, bands)
+    else:
+        for band in bands:
+            fill(band)
+    return cells

@@ -8,6 +8,7 @@ from scipy import special
 from imbcore import constraints
 from imbcore.arrays import Array
 from imbcore.components.base import Component
+from imbcore.components.cross_fitting import HeldOut
 from imbcore.components.metric import Metric, metric
 from imbcore.components.outcome import Outcome
 from imbcore.components.parameters import component, param, part
@@ -15,7 +16,6 @@ from imbcore.data.dataset import Dataset
 from imbcore.data.labels import default_positive
 from imbcore.errors import ImbcoreError, notice
 from imbcore.pipeline.calibration import Calibration
-from imbcore.pipeline.held_out import HeldOut
 
 MOST_CUTS = 200
 SMOOTHING = 0.25

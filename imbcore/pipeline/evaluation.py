@@ -1,6 +1,5 @@
 """Cross-validation in which every step is fitted on the training rows of each fold."""
 
-import threading
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -11,18 +10,20 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from imbcore.arrays import Array
+from imbcore.components.base import name_of
 from imbcore.components.metric import Metric, Needs, metric, observe
 from imbcore.components.outcome import Outcome
+from imbcore.components.shared_draws import SharedDraws
+from imbcore.compute.parallel import jobs, parallel_map
 from imbcore.data.dataset import Dataset
 from imbcore.data.labels import default_positive
-from imbcore.errors import ImbcoreError, notices_once
-from imbcore.parallel import jobs, parallel_map
+from imbcore.data.splits import Split
+from imbcore.errors import ImbcoreError, notices_once, quietly
 from imbcore.pipeline.importance import permutation_importances
+from imbcore.pipeline.listeners import Announcer
 from imbcore.pipeline.model import Pipeline
-from imbcore.pipeline.protocols import outer_folds
+from imbcore.pipeline.outer_folds import outer_folds
 from imbcore.pipeline.results import Evaluation, Fold
-from imbcore.pipeline.splits import Split
-from imbcore.registry import registry
 
 DEFAULT_METRICS = ("balanced-accuracy", "g-mean", "f1", "mcc", "roc-auc", "average-precision")
 """These need decisions and rankings only, so a plain evaluation pays for no calibration."""
@@ -47,42 +48,71 @@ def evaluate(
     explain: Any = False,
     random_state: int | None = 0,
     n_jobs: int | None = None,
+    name: str = "data",
 ) -> Evaluation:
-    """Score a classifier on held-out rows.
+    """Score a classifier on held-out rows. Every step is fitted on the training rows of each fold.
 
-    `cv` is a number of shuffled stratified folds, a scikit-learn splitter, or pairs of training and test rows.
-    No group is on both sides of a split, nor are copies of a row unless `group_copies` is false. With `times`, each
-    fold trains on the past alone. `probabilities` keeps calibrated probabilities even if no metric needs them.
-    `explain` is true or a metric, for permutation importances. `random_state` seeds the folds, and a model that has
-    no seed of its own.
+    Parameters
+    ----------
+    model, X, y
+        Any classifier, a table, and a label for each row.
+    cv, repeats
+        A number of shuffled, stratified folds, and how often to draw them. `cv` may also be a scikit-learn splitter,
+        or pairs of training and test rows.
+    metrics, positive
+        The metrics, as specs or objects, and the class that they are about.
+    sample_weight, groups, times
+        A value for each row. No group is on both sides of a split. With times, each fold trains on the past alone.
+    group_copies
+        Keep copies of a row on one side of every split.
+    probabilities
+        Keep calibrated probabilities, even if no metric needs them.
+    explain
+        True or a metric, for permutation importances.
+    random_state, n_jobs
+        The seed of the folds, and of a model that has none of its own. The most cores to use.
+    name
+        What listeners are told that the data is called.
+
+    Examples
+    --------
+    >>> result = imbcore.evaluate(imbcore.Pipeline(sampler="smote", learner="logistic"), X, y, cv=3)
+    >>> len(result["roc-auc"].folds), result["roc-auc"].mean > 0.8
+    (3, True)
     """
     is_ours = isinstance(model, Pipeline)
-    data = (model if is_ours else Pipeline(keep=None)).dataset(X, y, sample_weight, groups)
-    data.group_copies &= group_copies
-    trial = Trial.of(
-        data,
+    data = (model.dataset if is_ours else Dataset)(X, y, sample_weight, groups, times)
+    data.require_two_classes()
+    experiment = Experiment.of(
+        data if group_copies else data.with_settings(group_copies=False),
         metrics,
         positive=model.positive if positive is None and is_ours else positive,
         probabilities=probabilities,
         explain=explain,
         random_state=random_state,
     )
-    model, reporting = trial.prepared(model), threading.Lock()
-    registry.load_listeners()
+    model = experiment.prepared(model)
 
     def run(index: int) -> Fold:
-        fold = trial.run(model, index, splits[index])
-        with reporting:
-            registry.manager.hook.imbcore_fold_finished(fold=fold, total=len(splits))
+        fold = experiment.run(model, index, splits[index])
+        announcer.fold_finished(fold)
         return fold
 
     with jobs(n_jobs or (model.n_jobs if is_ours else None)):
-        splits = trial.folds(cv, repeats, times)
-        return Evaluation(parallel_map(run, range(len(splits))))
+        splits = experiment.folds(cv, repeats)
+        announcer = Announcer(model.method if is_ours else name_of(model), name, len(splits))
+        announcer.started()
+        try:
+            evaluation = Evaluation(parallel_map(run, range(len(splits))))
+        except BaseException as error:
+            announcer.failed(str(error) or type(error).__name__)
+            raise
+    announcer.finished(evaluation)
+    return evaluation
 
 
 @attrs.frozen(eq=False)
-class Trial:
+class Experiment:
     """A data set, and what to measure on its held-out rows."""
 
     data: Dataset
@@ -102,16 +132,17 @@ class Trial:
         probabilities: bool = False,
         explain: Any = False,
         random_state: int | None = 0,
-    ) -> "Trial":
+    ) -> "Experiment":
         measures = named_metrics(metrics)
         explained = metric(EXPLAINED_METRIC if explain is True else explain) if explain else None
         needs: set[Needs] = {"decisions", *(measure.needs for measure in [*measures.values(), explained] if measure)}
-        needs |= {"probabilities"} if probabilities else set()
+        if probabilities:
+            needs.add("probabilities")
         code = default_positive(data.classes, data.counts) if positive is None else data.code_of(positive)
         return cls(data, measures, needs, code, explained, random_state)
 
     def prepared(self, model: Any) -> Any:
-        """A checked and seeded copy of a model, which agrees with the trial and does no work that it does not need."""
+        """A checked and seeded copy of a model, which agrees with the experiment and does no needless work."""
         model = clone(model)
         if getattr(model, "random_state", 0) is None:
             model.set_params(random_state=self.random_state)
@@ -119,26 +150,29 @@ class Trial:
             model.validate()
             model.set_params(
                 calibrate=model.calibrate and "probabilities" in self.needs,
-                group_copies=model.group_copies and self.data.group_copies,
+                group_copies=model.group_copies and self.data.settings.group_copies,
                 positive=None if self.positive is None else self.data.label(self.positive),
             )
         return model
 
-    def folds(self, cv: Any = 5, repeats: int = 1, times: Any = None) -> list[Split]:
-        return outer_folds(self.data, cv, repeats, self.random_state, self.positive, times)
+    def folds(self, cv: Any = 5, repeats: int = 1) -> list[Split]:
+        """The training and test rows of each fold, as `evaluate` describes them."""
+        return outer_folds(self.data, cv, repeats, self.random_state, self.positive)
 
     def training_rows(self, model: Pipeline, split: Split) -> Dataset:
         """A fold's training rows, for `run` to share between prepared pipelines that differ only in their parts."""
         X, y, routed = self._training_arguments(split)
-        shared = model.dataset(X, y, **routed)
-        shared.features  # noqa: B018 (encoded now, so that every view of the rows has the result)
-        return shared
+        rows = model.dataset(X, y, **routed)
+        rows.points  # noqa: B018 (encoded now, or each pipeline that runs at the same time would do it)
+        return rows
 
-    def run(self, model: Any, index: int, split: Split, shared: Dataset | None = None) -> Fold:
+    def run(
+        self, model: Any, index: int, split: Split, rows: Dataset | None = None, shared: SharedDraws | None = None
+    ) -> Fold:
         """Fit a copy of a prepared model to the training rows, and measure it on the test rows."""
         started = time.perf_counter()
-        if shared is not None:
-            return self._measured(clone(model).fit_dataset(shared), index, split, started)
+        if rows is not None:
+            return self._measured(clone(model).fit_dataset(rows, shared), index, split, started)
         X, y, routed = self._training_arguments(split)
         if "sample_weight" in routed and not has_fit_parameter(model, "sample_weight"):
             raise ImbcoreError(f"{type(model).__name__} cannot take sample weights. Leave them out.")
@@ -147,7 +181,7 @@ class Trial:
 
     def _training_arguments(self, split: Split) -> tuple[Any, Array, dict[str, Array]]:
         data, (train, _) = self.data, split
-        given = {"sample_weight": data.weights, "groups": data.groups}
+        given = {"sample_weight": data.weights, "groups": data.groups, "times": data.times}
         routed = {name: values[train] for name, values in given.items() if values is not None}
         return data.as_table().take(train), data.classes[data.y[train]], routed
 
@@ -182,12 +216,14 @@ class Trial:
         data, classes = self.data, np.sort(self.data.classes)
         weights = None if data.weights is None else data.weights[rows]
         positive = None if self.positive is None else int(np.searchsorted(classes, data.classes[self.positive]))
-        outcome = observe(fitted, X, data.classes[data.y[rows]], self.needs, weights).among(classes, positive)
+        with quietly():  # A fold's rows have levels that the other folds lack, which is no news.
+            outcome = observe(fitted, X, data.classes[data.y[rows]], self.needs, weights).among(classes, positive)
         # Uncalibrated probabilities that nothing asked for would pass for calibrated ones.
         return outcome if "probabilities" in self.needs else attrs.evolve(outcome, probabilities=None)
 
 
 def named_metrics(specs: Any) -> dict[str, Metric]:
+    """Checked metrics by name, from one spec, a list of them or a dict of them."""
     if not isinstance(specs, Mapping):
         listed = [specs] if isinstance(specs, str | Metric) else list(specs)
         names = [str(spec) for spec in listed]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from imbcore.arrays import Array, Rng
+from imbcore.compute.parallel import parallel_map
 from imbcore.data.tables import Table
-from imbcore.parallel import parallel_map
 
 ENOUGH_ROWS = 3000
 MOST_SHUFFLES = 5

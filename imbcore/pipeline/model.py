@@ -1,9 +1,11 @@
 """The pipeline: encode, select, sample, learn and calibrate, on training rows alone."""
 
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple, Self
 
+import attrs
 import numpy as np
 from scipy import special
 from sklearn.base import clone
@@ -12,21 +14,27 @@ from sklearn.utils.validation import check_is_fitted
 
 from imbcore import constraints
 from imbcore.arrays import Array
+from imbcore.components.base import name_of
 from imbcore.components.composite import selecting
+from imbcore.components.cross_fitting import CrossFitted, HeldOut, held_out_of
+from imbcore.components.encoder import Feature
 from imbcore.components.foreign_learner import as_learner
 from imbcore.components.learner import Classifier, Learner, as_flat
 from imbcore.components.parameters import component, param, part
+from imbcore.components.per_column import EncoderChoice, encoder
 from imbcore.components.scheme import Scheme, Training
-from imbcore.components.scores import Verdict, favouring
+from imbcore.components.scores import Classification, favouring
+from imbcore.components.shared_draws import SharedDraws
 from imbcore.components.specs import spelled
+from imbcore.compute.parallel import jobs, parallel_map, spans
 from imbcore.data.copies import row_hashes
 from imbcore.data.dataset import Dataset
+from imbcore.data.readers import infer_schema
+from imbcore.data.rows import Rows
+from imbcore.data.splits import inner_folds
 from imbcore.data.tables import as_table
-from imbcore.parallel import jobs, parallel_map, spans
 from imbcore.pipeline.decision import DecisionGoal
-from imbcore.pipeline.held_out import HeldOut, SelfJudging, out_of_fold
 from imbcore.pipeline.search import find_search, run_search
-from imbcore.pipeline.splits import inner_folds
 from imbcore.pipeline.tuning import best_candidate, candidates, training_of
 
 DEFAULT_LEARNER = "auto"
@@ -46,9 +54,31 @@ class Predictions(NamedTuple):
 
 @component()
 class Pipeline(Classifier, DecisionGoal):
-    """A scikit-learn classifier for any table, made of a selector, samplers and a learner.
+    """A scikit-learn classifier for any table, made of a selector, samplers, an encoder and a learner.
 
-    `predict` gives the rebalanced decision, and `predict_proba` probabilities at the real class rates.
+    `predict` gives the rebalanced decision, and `predict_proba` probabilities at the real class rates. The table may
+    be an array, a sparse matrix, a pandas, polars or Arrow table, a list of dicts or, to predict, one dict.
+
+    Attributes
+    ----------
+    schema_
+        All that was learnt about the columns, by which every later table is read.
+    encoder_, sampler_, learner_
+        The fitted parts. The sampler is as one draw left it.
+    classes_, class_counts_, sampled_counts_
+        The labels, and the rows of each before and after sampling.
+    best_params_
+        What was chosen among values in brackets.
+
+    Examples
+    --------
+    >>> rows = [{"tenure": months, "plan": "Monthly" if months % 3 else "Yearly"} for months in range(24)] * 3
+    >>> left = ["yes" if row["tenure"] < 5 else "no" for row in rows]
+    >>> model = imbcore.Pipeline(sampler="smote", learner="logistic", random_state=0).fit(rows, left)
+    >>> model.predict({"tenure": 1, "plan": "Monthly"}).tolist()
+    ['yes']
+    >>> model.get_feature_names_out().tolist()
+    ['tenure', 'plan_Monthly', 'plan_Yearly']
     """
 
     exemptions: ClassVar[Mapping[str, str]] = {
@@ -58,6 +88,7 @@ class Pipeline(Classifier, DecisionGoal):
 
     selector: Any = part("selector", None, "Says which rows matter to the first sampler.")
     sampler: Any = part("sampler", None, "A sampler, or a list of them that may hold selectors too.")
+    encoder: Any = part("encoder", None, "An encoder, a dict of them by column, or a scikit-learn transformer.")
     learner: Any = part("learner", DEFAULT_LEARNER, "Any classifier.")
     scale: bool = param(True, constraints.flag, "Standardise numeric columns, for the sampler and the learner.")
     keep: Any = param((), COLUMN_NAMES | constraints.one_of("all"), "Features that look like identifiers or constants.")
@@ -75,34 +106,44 @@ class Pipeline(Classifier, DecisionGoal):
                 super().validate()
                 selecting(self.selector, self.sampler)
                 as_learner(self.learner)
+                for spec in self.encoder.values() if isinstance(self.encoder, Mapping) else [self.encoder]:
+                    if spec is not None:
+                        encoder(spec)
+
+    @property
+    def method(self) -> str:
+        """The parts in one line, as in "smote + svm"."""
+        stages = self.sampler if isinstance(self.sampler, list | tuple) else [self.sampler]
+        parts = [self.selector, *stages, None if isinstance(self.encoder, Mapping) else self.encoder, self.learner]
+        return " + ".join(name_of(part) for part in parts if part is not None)
 
     def alternatives(self) -> list["Pipeline"]:
         """A pipeline for each combination of the values in brackets. With none, just this one."""
         return [model for _, model in candidates(self)]
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Rows of one group stay on one side of every inner split."""
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None) -> Self:
+        """Learn from a table and its labels. Inner splits keep each of `groups` whole, and follow `times`."""
         self.validate()
-        return self.fit_dataset(self.dataset(X, as_flat(y), sample_weight, groups))
+        return self.fit_dataset(self.dataset(X, as_flat(y), sample_weight, groups, times))
 
-    def fit_dataset(self, data: Dataset) -> Self:
+    def fit_dataset(self, data: Dataset, shared: SharedDraws | None = None) -> Self:
         """Fit a valid pipeline to what `dataset` made, which pipelines that differ only in their parts can share."""
         final_rng, inner_rng = self.random_stream().spawn(2)  # Apart, so that calibrating changes no decision.
         with jobs(self.n_jobs):
-            self._describe_rows(data)
             self.best_params_, chosen, held_out = best_candidate(self._searched(data), data, inner_rng)
-            training = training_of(chosen, data)
-
-            def judge() -> HeldOut:
-                return out_of_fold(training, chosen.learner, inner_folds(data, self.inner_cv, inner_rng), inner_rng)
-
+            training = training_of(chosen, data, shared)
+            self._describe_rows(training.data)
             tasks: list[Any] = [lambda: training.train(chosen.learner, final_rng)]
-            if self._needs_held_out and held_out is None and not isinstance(as_learner(chosen.learner), SelfJudging):
-                tasks.append(judge)
-            fitted, *judged = parallel_map(lambda task: task(), tasks)
+            if self._needs_held_out and held_out is None and not isinstance(as_learner(chosen.learner), CrossFitted):
+                tasks.append(
+                    lambda: held_out_of(
+                        training, chosen.learner, inner_folds(data, self.inner_cv, inner_rng), inner_rng
+                    )
+                )
+            fitted, *cross_fitted = parallel_map(lambda task: task(), tasks)
         self.learner_: Learner = fitted
         own_held_out = vars(fitted).pop("held_out_", None)
-        self._settle(data, judged[0] if judged else own_held_out or held_out)
+        self._settle(data, cross_fitted[0] if cross_fitted else own_held_out or held_out)
         self._describe_draws(training)
         return self
 
@@ -129,24 +170,40 @@ class Pipeline(Classifier, DecisionGoal):
         self.sampler_ = min(draws, key=lambda draw: draw.ticket).sampler if draws else None
         self.sampled_counts_ = np.mean([draw.counts for draw in draws] or [training.data.counts], 0)[self.class_codes_]
 
-    def dataset(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Dataset:
-        """The rows as this pipeline's parts would see them."""
-        data = Dataset(X, y, sample_weight, groups)
+    def dataset(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None) -> Dataset:
+        """The rows as this pipeline's sampler would see them."""
+        data = Dataset(X, y, sample_weight, groups, times)
         data.require_two_classes()
-        data.keep, data.group_copies = self.keep, self.group_copies
-        data.scale = data.scale_features = self.scale
-        data.positive = self.positive_code(data)
-        return data
+        table = data.as_table()
+        choice = EncoderChoice(self.encoder, self.scale, table)
+        keep = self.keep
+        if choice.named and table.names and keep != "all":
+            keep = [*keep, *(table.names[position] for position in choice.named)]
+        rows = Rows(table, functools.partial(infer_schema, keep=keep, as_written=choice.as_written))
+        data = data.replace(rows=rows, positive=self.positive_code(data))
+        return data.with_settings(scale=self.scale, group_copies=self.group_copies)
 
     def _describe_rows(self, data: Dataset) -> None:
         self.remember_classes(data)
-        self.encoding_, self.positive_code_ = data.encoding, data.positive
+        self.schema_ = attrs.evolve(data.typed.schema, statistics=data.statistics)
+        self.encoder_, self.positive_code_ = data.encoder, data.positive
         self.class_counts_ = data.counts[self.class_codes_]
         self.row_hashes_ = np.unique(row_hashes(data.cells[:: 1 + (len(data) - 1) // REMEMBERED_ROWS]))
-        self.n_features_in_ = data.encoding.schema.n_given
+        self.n_features_in_ = self.schema_.n_given
+        self.n_features_out_ = self.encoder_.encode(data.typed.take(slice(0, 1))).shape[1]
         self.__dict__.pop("feature_names_in_", None)
-        if names := data.encoding.schema.given_names:
-            self.feature_names_in_ = np.array(names, dtype=object)
+        if data.as_table().has_text_names:
+            self.feature_names_in_ = np.array(self.schema_.given_names, dtype=object)
+
+    def features(self) -> list[Feature]:
+        """What the learner sees: each feature's name, and the column that it is made of."""
+        check_is_fitted(self, "learner_")
+        features: list[Feature] = self.encoder_.features(self.schema_.column_names())
+        return features
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The names of the features that the learner sees, in their order."""
+        return np.array([feature.name for feature in self.features()], dtype=object)
 
     @property
     def positive_(self) -> Any:
@@ -167,21 +224,23 @@ class Pipeline(Classifier, DecisionGoal):
 
     def predictions(self, X: Any) -> Predictions:
         """Decisions, ranking scores and probabilities, from one pass."""
-        verdict, codes = self._verdict(X), self.class_codes_
-        probabilities = self._probabilities(verdict.scores)[:, codes] if hasattr(self, "predict_proba") else None
-        return Predictions(self.labels_of(self._decided(verdict).decisions), verdict.scores[:, codes], probabilities)
+        classified, codes = self._classified(X), self.class_codes_
+        probabilities = self._probabilities(classified.scores)[:, codes] if hasattr(self, "predict_proba") else None
+        return Predictions(
+            self.labels_of(self._decided(classified).decisions), classified.scores[:, codes], probabilities
+        )
 
     def predict(self, X: Any) -> Array:
-        verdict = self._verdict(X)
-        return self.labels_of(self._decided(verdict).decisions)
+        classified = self._classified(X)
+        return self.labels_of(self._decided(classified).decisions)
 
     def decision_function(self, X: Any) -> Array:
         """A ranking that agrees with `predict`: with two classes, it is positive where that gives the second."""
-        decisions, scores = self._decided(self._verdict(X))
+        decisions, scores = self._decided(self._classified(X))
         # Another library's learner may have a threshold of its own. Mere ties are left to `as_decision_function`.
         is_overruled = scores[np.arange(len(scores)), decisions] < scores.max(axis=1)
         scores[is_overruled] = favouring(scores[is_overruled], decisions[is_overruled])
-        return self.as_decision_function(Verdict(decisions, scores))
+        return self.as_decision_function(Classification(decisions, scores))
 
     def _has_probabilities(self) -> bool:
         if hasattr(self, "learner_"):
@@ -191,7 +250,7 @@ class Pipeline(Classifier, DecisionGoal):
     @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
         """Probabilities at the real class rates or, with `calibrate=False`, the learner's own."""
-        return self._probabilities(self._verdict(X).scores)[:, self.class_codes_]
+        return self._probabilities(self._classified(X).scores)[:, self.class_codes_]
 
     def diagnostics(self) -> dict[str, Array]:
         """The learner's diagnostics, and those of one draw of the sampler."""
@@ -201,25 +260,28 @@ class Pipeline(Classifier, DecisionGoal):
         settings = ", ".join(
             f"{path.rpartition('__')[2]}={spelled(value)}" for path, value in self.best_params_.items()
         )
-        chosen = self.learner_.choices()
-        overruled = [f"The pipeline then sets the threshold by {goal}={getattr(self, goal)}." for goal in self.goals]
-        return [f"Tuned to {settings}."] * bool(settings) + chosen + overruled * bool(chosen)
+        sentences = [f"Tuned to {settings}."] if settings else []
+        if chosen := self.learner_.choices():
+            sentences += chosen
+            sentences += [
+                f"The pipeline then sets the threshold by {goal}={getattr(self, goal)}." for goal in self.goals
+            ]
+        return sentences
 
-    def _verdict(self, X: Any) -> Verdict:
+    def _classified(self, X: Any) -> Classification:
         check_is_fitted(self, "learner_")
-        cells = self.encoding_.schema.read(as_table(X))
-        blocks = spans(cells.shape[0], max(1000, CELLS_PER_PREDICTION // self.encoding_.n_features))
+        rows = self.schema_.read(as_table(X))
+        self.schema_.report_changes(rows)
+        blocks = spans(len(rows), max(1000, CELLS_PER_PREDICTION // self.n_features_out_))
         with jobs(self.n_jobs):
-            judged = parallel_map(
-                lambda rows: self.learner_.judge(self.encoding_.features(cells[rows], self.scale)), blocks
-            )
-        return Verdict(*map(np.concatenate, zip(*judged, strict=True)))
+            parts = parallel_map(lambda block: self.learner_.classify(self.encoder_.encode(rows.take(block))), blocks)
+        return Classification(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _decided(self, verdict: Verdict) -> Verdict:
+    def _decided(self, classified: Classification) -> Classification:
         if self.bonuses_ is None or self.calibration_ is None:
-            return verdict
-        scores = self.calibration_.logits(verdict.scores) + self.bonuses_
-        return Verdict(scores.argmax(axis=1), scores)
+            return classified
+        scores = self.calibration_.logits(classified.scores) + self.bonuses_
+        return Classification(scores.argmax(axis=1), scores)
 
     def _probabilities(self, scores: Array) -> Array:
         return scores if self.calibration_ is None else self.calibration_.probabilities(scores)

@@ -84,7 +84,7 @@ class Evaluation:
     def choices(self) -> list[str]:
         """What the model chose in the first fold, as an example of what it does in each."""
         chosen = self.folds[0].choices
-        return ["In the first fold:"] * bool(chosen and len(self.folds) > 1) + chosen
+        return ["In the first fold:", *chosen] if chosen and len(self.folds) > 1 else chosen
 
     def metric_table(self) -> TextTable:
         rows = [[name, f"{score.mean:.3f}", f"{score.std:.3f}"] for name, score in self.metrics.items()]

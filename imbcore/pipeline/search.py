@@ -7,7 +7,7 @@ from sklearn.base import clone
 from imbcore.components.factory import build
 from imbcore.components.foreign import blamed_on
 from imbcore.data.dataset import Dataset
-from imbcore.pipeline.splits import inner_folds
+from imbcore.data.splits import inner_folds
 
 GRIDS = ("param_grid", "param_distributions", "search_spaces")
 
@@ -23,8 +23,8 @@ def find_search(model: Any) -> tuple[str, Any] | None:
 
 def run_search(model: Any, path: str, search: Any, data: Dataset) -> tuple[Any, Any]:
     """The search, run over whole pipelines, and the pipeline's learner with the best parameters."""
-    trial = clone(model).set_params(**{path: search.estimator}, calibrate=False, **dict.fromkeys(model.goals))
-    outer = clone(search).set_params(estimator=trial)
+    inner = clone(model).set_params(**{path: search.estimator}, calibrate=False, **dict.fromkeys(model.goals))
+    outer = clone(search).set_params(estimator=inner)
     for name in GRIDS:
         if grids := getattr(search, name, None):
             listed = [grids] if isinstance(grids, dict) else grids
@@ -33,7 +33,7 @@ def run_search(model: Any, path: str, search: Any, data: Dataset) -> tuple[Any, 
     if getattr(outer, "random_state", 0) is None:
         outer.set_params(random_state=int(rng.integers(2**31)))
     routed = {} if data.weights is None else {"sample_weight": data.weights}
-    if data.blocks is not None and (search.cv is None or isinstance(search.cv, int)):
+    if (data.blocks is not None or data.times is not None) and (search.cv is None or isinstance(search.cv, int)):
         outer.set_params(cv=inner_folds(data, search.cv or 5, rng))
     elif data.groups is not None:
         routed["groups"] = data.groups
@@ -41,4 +41,4 @@ def run_search(model: Any, path: str, search: Any, data: Dataset) -> tuple[Any, 
         outer.set_params(refit=False)
     with blamed_on(type(search).__name__):
         outer.fit(data.as_table().native, data.classes[data.y], **routed)
-    return outer, clone(trial).set_params(**outer.best_params_).learner
+    return outer, clone(inner).set_params(**outer.best_params_).learner

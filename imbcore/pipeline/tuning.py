@@ -10,16 +10,19 @@ from sklearn.base import clone
 
 from imbcore.arrays import Rng
 from imbcore.components.composite import selecting
+from imbcore.components.cross_fitting import HeldOut, held_out_of
+from imbcore.components.encoder import with_encoder
 from imbcore.components.foreign_learner import as_learner
 from imbcore.components.metric import metric
 from imbcore.components.outcome import Outcome
+from imbcore.components.per_column import EncoderChoice
 from imbcore.components.scheme import Training
+from imbcore.components.shared_draws import SharedDraws
 from imbcore.components.specs import Choices
+from imbcore.compute.parallel import parallel_map
 from imbcore.data.dataset import Dataset
+from imbcore.data.splits import inner_folds
 from imbcore.errors import ImbcoreError
-from imbcore.parallel import parallel_map
-from imbcore.pipeline.held_out import HeldOut, out_of_fold
-from imbcore.pipeline.splits import inner_folds
 
 MOST_CANDIDATES = 1000
 
@@ -38,24 +41,26 @@ def candidates(model: Any) -> list[tuple[dict[str, Any], Any]]:
     ]
 
 
-def training_of(model: Any, data: Dataset) -> Training:
-    return Training(data, selecting(model.selector, model.sampler))
+def training_of(model: Any, data: Dataset, shared: SharedDraws | None = None) -> Training:
+    """The rows under a pipeline's encoder, with its sampler."""
+    encoder = EncoderChoice(model.encoder, model.scale, data.as_table()).assigned_to(data.typed.schema)
+    return Training(with_encoder(data, encoder), selecting(model.selector, model.sampler), shared=shared)
 
 
 def best_candidate(model: Any, data: Dataset, rng: Rng) -> tuple[dict[str, Any], Any, HeldOut | None]:
-    """The best settings, the pipeline that has them, and its held-out verdicts. All meet the same folds and draws."""
+    """The best settings, the pipeline that has them, and its held-out scores. All meet the same folds and draws."""
     options = candidates(model)
     if not options[0][0]:
         return {}, model, None
     folds = inner_folds(data, model.inner_cv, rng)
 
     def tried(option: tuple[dict[str, Any], Any]) -> tuple[float, HeldOut]:
-        held_out = out_of_fold(training_of(option[1], data), option[1].learner, folds, copy.deepcopy(rng))
+        held_out = held_out_of(training_of(option[1], data), option[1].learner, folds, copy.deepcopy(rng))
         return _merit(option[1], data, held_out), held_out
 
-    merits, verdicts = zip(*parallel_map(tried, options), strict=True)
+    merits, held_outs = zip(*parallel_map(tried, options), strict=True)
     best = int(np.argmax(merits))
-    return *options[best], verdicts[best]
+    return *options[best], held_outs[best]
 
 
 def _merit(model: Any, data: Dataset, held_out: HeldOut) -> float:

@@ -15,6 +15,7 @@ from imbcore.components.base import Component
 from imbcore.components.composite import sampler
 from imbcore.components.factory import build
 from imbcore.components.foreign_learner import as_learner
+from imbcore.components.per_column import encoder
 from imbcore.components.specs import parse_spec
 from imbcore.errors import ImbcoreError, Notice
 from imbcore.registry import COMPONENT_KINDS, registry
@@ -55,6 +56,8 @@ def refusal(naming: str) -> Iterator[None]:
 
 @attrs.frozen
 class Case:
+    """One check of one component."""
+
     component: Component
     check: Check
 
@@ -96,7 +99,18 @@ class Case:
 
 
 def cases(*components: Any) -> list[Case]:
-    """The checks that apply to these specs or objects or, given none, to every registered component."""
+    """The checks that apply to some components. Give them to `pytest.mark.parametrize`, and `run` each.
+
+    Parameters
+    ----------
+    *components
+        Specs or objects. With none, every installed component.
+
+    Examples
+    --------
+    >>> for case in imbcore.testing.cases("f1"):
+    ...     case.run()
+    """
     specs = components or [name for kind in COMPONENT_KINDS for name in registry.names(kind)]
     return [
         Case(component, function)
@@ -110,7 +124,10 @@ def _example(spec: Any) -> Component:
     name, given = parse_spec(spec) if isinstance(spec, str) else ("", {})
     built = build(registry.require_kind(name) if name and "." not in name else "component", spec)
     if not isinstance(built, Component):
-        built = sampler(built) if hasattr(built, "fit_resample") else as_learner(built)
+        if hasattr(built, "fit_resample"):
+            built = sampler(built)
+        else:
+            built = as_learner(built) if hasattr(built, "predict") else encoder(built)
     component: Component = clone(built)
     params = dict(component.check_params) | given if name else {}
     if getattr(component, "random_state", 0) is None:

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from imbcore.components.base import Component
+from imbcore.components.encoder import Encoder
 from imbcore.components.learner import Learner
 from imbcore.components.metric import Metric
 from imbcore.components.parameters import parameters_of
@@ -15,9 +16,9 @@ from imbcore.components.sampler import Sampler
 from imbcore.components.selector import Selector
 from imbcore.errors import listing
 from imbcore.testing.cases import check, expect, refusal
-from imbcore.testing.data import blobs
+from imbcore.testing.data import blobs, mixed_frame
 from imbcore.testing.probes import Repeat
-from imbcore.testing.runs import fitted, predictions, resampled
+from imbcore.testing.runs import encoded_by, fitted, predictions, resampled
 
 
 @check(Component)
@@ -57,6 +58,13 @@ def plans(sampler: Sampler) -> None:
 def selection(selector: Selector) -> None:
     """`select` returns a `Selection`, with a weight of 0 or more for every row of `data`."""
     resampled(Repeat(selector=selector, random_state=0), *blobs(60, 20))
+
+
+@check(Encoder)
+def features(encoder: Encoder) -> None:
+    """`encode` returns a finite matrix with a line per row, and `encode_column` a dict of such columns."""
+    frame, y = mixed_frame()
+    expect(np.isfinite(encoded_by(encoder, frame, y).predictions(frame).scores).all(), "some features are not finite")
 
 
 @check(Learner)

@@ -1,8 +1,6 @@
 """Checks of learners, alone and in a pipeline."""
 
 import pickle
-import tempfile
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -14,12 +12,10 @@ from imbcore.components.foreign_learner import ForeignLearner
 from imbcore.components.learner import Learner
 from imbcore.components.scheme import Scheme
 from imbcore.pipeline.model import Pipeline
-from imbcore.pipeline.model_file import load, save
-from imbcore.registry import registry
 from imbcore.testing.cases import check, expect, refusal
 from imbcore.testing.data import awkward_shapes, blobs, mixed_frame
 from imbcore.testing.probes import Misleading, Repeat, Thin
-from imbcore.testing.runs import expect_no_leak, fitted
+from imbcore.testing.runs import expect_no_leak, fitted, reloaded
 
 
 def balancer(learner: Learner) -> Repeat | Thin:
@@ -130,13 +126,10 @@ def bad_draws(scheme: Scheme) -> None:
 def saving(learner: Learner) -> None:
     """A saved model loads without `trust`, and predicts exactly as before.
 
-    Keep the fitted state to arrays, plain values and components, and name any other class in `stored_types`.
+    Keep the fitted state to arrays, plain values and components, and declare any other class: one of your own
+    in `stored_records`, and another library's in `stored_types`.
     """
-    is_installed = registry.kind_of(learner.name) == "learner"
-    trust = [] if is_installed else [f"{type(learner).__module__}.{type(learner).__name__}", *learner.stored_types]
     for X, y in (blobs(40, 20), blobs(30, 20, 10)):
         model = fitted(learner, X, y)
-        with tempfile.TemporaryDirectory() as folder:
-            save(model, Path(folder, "model"))
-            loaded = load(Path(folder, "model"), trust)
+        loaded = reloaded(model, learner)
         expect(np.array_equal(loaded.decision_function(X), model.decision_function(X)), "the loaded model differs")

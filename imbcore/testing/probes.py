@@ -1,11 +1,12 @@
-"""The plainest samplers, so that checks of learners and selectors need no plugin."""
+"""The plainest samplers and learner, so that the checks of a component need no other plugin's."""
 
 from typing import ClassVar
 
 import numpy as np
 
-from imbcore.arrays import Rng
+from imbcore.arrays import Array, Matrix, Rng
 from imbcore.components.families import OverSampler, Pool, UnderSampler
+from imbcore.components.learner import Learner
 from imbcore.components.parameters import component
 from imbcore.data.dataset import Dataset
 from imbcore.data.plan import Plan
@@ -35,3 +36,20 @@ class Misleading(Thin):
         if len(self.draws) == 2:
             return Plan.keep(pool.rows[np.argsort(-data.cells[pool.rows, 0])[: pool.count]])
         return super().shrink(data, pool, rng)
+
+
+@component()
+class Halfway(OverSampler):
+    def grow(self, data: Dataset, pool: Pool, rng: Rng) -> Plan:
+        return Plan.between(pool.rows[pool.seeds(rng)], rng.choice(pool.rows, pool.count), np.full(pool.count, 0.5))
+
+
+@component()
+class Centroid(Learner):
+    accepts_sparse: ClassVar[bool] = True
+
+    def learn(self, data: Dataset, rng: Rng) -> None:
+        self.centres_ = np.array([data.features[data.rows_of(code)].mean(axis=0) for code in range(len(data.classes))])
+
+    def scores(self, features: Matrix) -> Array:
+        return np.asarray(features @ self.centres_.T - (self.centres_**2).sum(axis=1) / 2)

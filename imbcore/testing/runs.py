@@ -1,7 +1,9 @@
 """The ways of running a component that several checks share."""
 
+import tempfile
 import tracemalloc
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,13 +12,19 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from imbcore.arrays import Array
+from imbcore.components.base import Component
+from imbcore.components.encoder import Encoder
 from imbcore.components.learner import Learner
 from imbcore.components.metric import Metric
 from imbcore.components.sampler import Sampler
 from imbcore.data.dataset import Dataset
 from imbcore.pipeline.model import Pipeline
+from imbcore.registry import registry
+from imbcore.storage.model_file import load, save
+from imbcore.storage.names import dotted_name, records_of
 from imbcore.testing.cases import expect
 from imbcore.testing.data import blobs
+from imbcore.testing.probes import Centroid
 
 FIXED_BLOCK = 48 << 20
 
@@ -42,6 +50,20 @@ def resampled(sampler: Sampler, X: Any, y: Array, weights: Array | None = None) 
 
 def fitted(learner: Learner, X: Any, y: Array, sampler: Any = None, weights: Array | None = None) -> Pipeline:
     return Pipeline(sampler=sampler, learner=learner, calibrate=False, random_state=0).fit(X, y, weights)
+
+
+def encoded_by(encoder: Encoder, X: Any, y: Array) -> Pipeline:
+    return Pipeline(encoder=encoder, learner=Centroid(), keep="all", calibrate=False).fit(X, y)
+
+
+def reloaded(model: Pipeline, component: Component) -> Pipeline:
+    """The model by way of a file. A component that is not installed gets the trust that it would then have."""
+    trust = [dotted_name(Centroid)]
+    if registry.kind_of(component.name) is None:
+        trust += [*map(dotted_name, [type(component), *records_of(type(component)).values()]), *component.stored_types]
+    with tempfile.TemporaryDirectory() as folder:
+        save(model, Path(folder, "model"))
+        return load(Path(folder, "model"), trust)
 
 
 def predictions(metric: Metric, n_classes: int, skill: float, seed: int = 0) -> tuple[Array, Array]:

@@ -1,12 +1,13 @@
 """One view of the containers that users hold their rows in."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from imbcore.data.tables.base import Column, Kind, Table
-from imbcore.data.tables.numpy import ArrayTable, ListTable, SparseTable
+from imbcore.data.tables.numpy import ArrayTable, ListTable, RecordTable, SparseTable
 from imbcore.errors import ImbcoreError
 
 __all__ = ["ArrayTable", "Column", "Kind", "SparseTable", "Table", "as_table", "as_table_or_column"]
@@ -15,8 +16,8 @@ FRAMES = ("DataFrame", "Series", "LazyFrame")
 
 
 def as_table(X: Any) -> Table:
-    """View a numpy array, a list of rows, a sparse matrix, or a pandas or polars frame as a table."""
-    table = as_table_or_column(X)
+    """View an array, a sparse matrix, a pandas, polars or Arrow table, a list of rows or of dicts, or one dict."""
+    table = as_table_or_column(_as_records(X) if isinstance(X, Mapping) and not sparse.issparse(X) else X)
     if table.is_column:
         raise ImbcoreError(
             "X must have rows and columns, but it has one dimension. "
@@ -28,6 +29,13 @@ def as_table(X: Any) -> Table:
             f"X has {rows} row(s) and {columns} feature(s) (shape={table.shape}) while a minimum of 1 is required."
         )
     return table
+
+
+def _as_records(record: Mapping[Any, Any]) -> list[Mapping[Any, Any]]:
+    for name, value in record.items():
+        if np.ndim(value):
+            raise ImbcoreError(f"A dict is one row, but {name!r} has several values. Give a list of dicts, or a frame.")
+    return [record]
 
 
 def as_table_or_column(values: Any) -> Table:
@@ -45,8 +53,12 @@ def as_table_or_column(values: Any) -> Table:
         from imbcore.data.tables.polars import PolarsTable
 
         return PolarsTable(values)
+    if type(values).__module__.startswith("pyarrow"):
+        from imbcore.data.tables.polars import ArrowTable
+
+        return ArrowTable(values)
     if isinstance(values, list | tuple):
-        return ListTable(values)
+        return RecordTable(values) if len(values) and isinstance(values[0], Mapping) else ListTable(values)
     if isinstance(values, np.ma.MaskedArray) and values.mask.any():
         raise ImbcoreError("A masked array hides values that would be read as real. Pass its filled(np.nan).")
     array = np.asarray(values)

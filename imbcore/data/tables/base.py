@@ -55,15 +55,22 @@ def limits_of_decimal(precision: int, scale: int) -> tuple[float, float]:
 
 
 class Column(ABC):
+    """One column of a `Table`."""
+
     @property
     @abstractmethod
     def kind(self) -> Kind:
         """The kind that the dtype tells."""
 
     @property
-    def is_free_text(self) -> bool:
+    def is_text(self) -> bool:
         """Whether the dtype holds any text, which may spell numbers or dates, rather than declaring a category."""
         return self.kind == Kind.CATEGORY
+
+    @property
+    def zone(self) -> str | None:
+        """The time zone of a column of instants, whose stored values are in UTC."""
+        return None
 
     @abstractmethod
     def stored(self) -> tuple[Array, Array]:
@@ -90,11 +97,19 @@ class Column(ABC):
 
 
 class Table(ABC):
+    """One view of whichever container a user holds rows in."""
+
     native: Any
     shape: tuple[int, int]
     is_column: bool
     """The container has one dimension, as labels usually do."""
     names: list[str] | None = None
+    has_text_names = False
+    """False where the columns have no names, or are only numbered."""
+    library = "numpy"
+    """The library whose frames or arrays are most like the container."""
+    source: Any = None
+    """What a reader knows of the file that the rows come from."""
 
     @abstractmethod
     def column(self, index: int) -> Column: ...

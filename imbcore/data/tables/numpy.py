@@ -1,8 +1,8 @@
-"""numpy arrays of any dtype, and scipy's sparse matrices."""
+"""numpy arrays of any dtype, lists of rows or of records, and scipy's sparse matrices."""
 
 import datetime
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import MAX_PREC, Context, Decimal
 from typing import Any
 
@@ -94,6 +94,12 @@ class ObjectColumn(ArrayColumn):
     def stored(self) -> tuple[Array, Array]:
         assert self.typed is not None
         return self.typed
+
+    @property
+    def zone(self) -> str | None:
+        if self.kind != Kind.TIME:
+            return None
+        return next((str(time.tzinfo) for time in self.values if getattr(time, "tzinfo", None)), None)
 
     def limits(self, dtype: Any) -> tuple[Any, Any]:
         if dtype.kind != "M":
@@ -201,6 +207,29 @@ class ListTable(ArrayTable):
 
     def finished(self, result: Any, n_kept: int) -> Any:
         return list(result) if result.dtype.kind in "mM" else result.tolist()
+
+
+class RecordTable(ArrayTable):
+    """A list of dicts from column to value. What a record leaves out is missing."""
+
+    has_text_names, library = True, "polars"
+
+    def __init__(self, records: Sequence[Any]) -> None:
+        if not all(isinstance(record, Mapping) for record in records):
+            raise ImbcoreError("Some rows are dicts and some are not. Give every row as a dict.")
+        self.keys = list(dict.fromkeys(key for record in records for key in record))
+        cells = (record.get(key) for record in records for key in self.keys)
+        super().__init__(np.fromiter(cells, object).reshape(len(records), len(self.keys)))
+        self.native, self.names = records, list(map(str, self.keys))
+
+    def take(self, rows: Array) -> Any:
+        return self.around(self.grid[rows], rows)
+
+    def assemble(self, columns: list[Any], rows: Array) -> Any:
+        return self.around(super().assemble(columns, rows), rows)
+
+    def around(self, array: Array, rows: Array) -> Any:
+        return [dict(zip(self.keys, row, strict=True)) for row in array.tolist()]
 
 
 class SparseTable(Table):

@@ -24,8 +24,13 @@ class ExtensionColumn(Column):
         return kind_of_dtype(self.series.dtype)
 
     @property
-    def is_free_text(self) -> bool:
-        return super().is_free_text and not str(self.series.dtype).startswith(("category", "dictionary"))
+    def is_text(self) -> bool:
+        return super().is_text and not str(self.series.dtype).startswith(("category", "dictionary"))
+
+    @property
+    def zone(self) -> str | None:
+        zone = getattr(getattr(self.series.dtype, "pyarrow_dtype", self.series.dtype), "tz", None)
+        return None if zone is None else str(zone)
 
     def stored(self) -> tuple[Array, Array]:
         dtype, missing = self.series.dtype, self.series.isna().to_numpy(dtype=bool)
@@ -45,7 +50,7 @@ class ExtensionColumn(Column):
         if positions is None or values is None:
             return taken
         new = pd.Series(values)
-        if values.dtype.kind == "M" and getattr(getattr(taken.dtype, "pyarrow_dtype", taken.dtype), "tz", None):
+        if values.dtype.kind == "M" and self.zone:
             new = new.dt.tz_localize("UTC")
         # Some of pandas' arrays cannot be assigned to, but all can be joined and reordered.
         joined = pd.concat([pd.Series(taken), new.astype(taken.dtype)]).array
@@ -88,12 +93,15 @@ def _column_of(series: Any) -> Column:
 
 
 class PandasTable(Table):
+    library = "pandas"
+
     def __init__(self, values: Any) -> None:
         self.native, self.is_column = values, values.ndim == 1
         self.shape = (len(values), 1) if self.is_column else values.shape
-        names = [] if self.is_column else values.columns.tolist()
-        if names and all(isinstance(name, str) for name in names):
-            self.names = names
+        if not self.is_column:
+            labels = values.columns.tolist()
+            self.has_text_names = all(isinstance(label, str) for label in labels)
+            self.names = labels if self.has_text_names else list(map(str, labels))
 
     def column(self, index: int) -> Column:
         return _column_of(self.native if self.is_column else self.native.iloc[:, index])

@@ -19,7 +19,10 @@ WIDE_INTEGERS = ("Int128", "UInt128")
 
 
 class PolarsColumn(Column):
-    """Most methods of a series start polars' query engine, which costs more than a short column's work in numpy."""
+    """A polars series as a `Column`.
+
+    Most methods of a series start polars' query engine, which costs more than a short column's work in numpy.
+    """
 
     def __init__(self, series: pl.Series) -> None:
         self.series = series
@@ -36,8 +39,12 @@ class PolarsColumn(Column):
         return Kind.FLAG if dtype == pl.Boolean else Kind.CATEGORY
 
     @property
-    def is_free_text(self) -> bool:
+    def is_text(self) -> bool:
         return self.series.dtype == pl.String
+
+    @property
+    def zone(self) -> str | None:
+        return getattr(self.series.dtype, "time_zone", None)
 
     def stored(self) -> tuple[Array, Array]:
         series = self.series
@@ -85,6 +92,10 @@ class PolarsColumn(Column):
 
 
 class PolarsTable(Table):
+    """A polars frame or series as a `Table`."""
+
+    has_text_names, library = True, "polars"
+
     def __init__(self, values: pl.DataFrame | pl.Series | pl.LazyFrame) -> None:
         self.native = values.collect() if isinstance(values, pl.LazyFrame) else values
         self.is_column = isinstance(values, pl.Series)
@@ -117,3 +128,14 @@ class PolarsTable(Table):
 
     def assemble(self, columns: list[Any], rows: Array) -> pl.DataFrame:
         return pl.DataFrame(dict(zip(self.frame.columns, columns, strict=True)))
+
+
+class ArrowTable(PolarsTable):
+    """A pyarrow table, record batch or array, which polars views without a copy."""
+
+    def __init__(self, values: Any) -> None:
+        super().__init__(pl.DataFrame(values) if hasattr(values, "schema") else pl.Series(values))
+        self.given = values
+
+    def finished(self, result: Any, n_kept: int) -> Any:
+        return result.to_arrow().cast(self.given.type if self.is_column else self.given.schema)

@@ -1,13 +1,7 @@
 """A learner that chooses for itself."""
 
-import imbcore
 from imbcore_auto.auto import Auto
 from imbcore_auto.oblivious import ObliviousBoosting
 from imbcore_auto.ridge import KernelRidge
 
 __all__ = ["Auto", "KernelRidge", "ObliviousBoosting"]
-
-
-@imbcore.hookimpl
-def imbcore_learners() -> list[type[imbcore.Learner]]:
-    return [Auto, KernelRidge, ObliviousBoosting]

@@ -1,15 +1,18 @@
-import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy import special
 
 import imbcore
-from imbcore import Array, Calibration, Dataset, HeldOut, Learner, Matrix, Rng, Training, component, param, part
+from imbcore import Array, Dataset, Learner, Matrix, Rng, Training, component, param, part
+from imbcore.components import CrossFitted, HeldOut, InnerFold, as_learner, folds_of, out_of_fold
 from imbcore.constraints import none, real, whole
+from imbcore.data import inner_folds
+from imbcore.pipeline import Calibration, DecisionGoal
 from imbcore_auto.blend import blend_weights
 from imbcore_auto.budget import PILOT_ROWS, Budget
+from imbcore_auto.member import Member
 from imbcore_auto.portfolio import Candidate, portfolio
 from imbcore_auto.shares import fair_rows
 
@@ -17,12 +20,6 @@ LEAST_SHARE = 0.02
 """A member with less weight is dropped, which speeds up predictions."""
 AMPLE_ROWS, AMPLE_ROWS_PER_CLASS = 15_000, 500
 """Once this many are held out, more folds would change the blend little."""
-
-
-class Fold(NamedTuple):
-    training: Training
-    test: Array
-    rng: Rng
 
 
 class Tried(NamedTuple):
@@ -34,14 +31,14 @@ class Tried(NamedTuple):
 
 
 @component("auto")
-class Auto(imbcore.SelfJudging):
+class Auto(CrossFitted):
     """Blend several learners on out-of-fold scores, calibrate the blend, and set its threshold for a metric.
 
     `members_` holds, for each learner that was kept, its model of each inner fold. `shares_` are their weights.
     """
 
     takes_subsets: ClassVar[bool] = True
-    stored_types: ClassVar[Sequence[str]] = ("imbcore_auto.member.Member",)
+    stored_records: ClassVar[Mapping[str, type]] = {"member": Member}
     exemptions: ClassVar[Mapping[str, str]] = {
         **imbcore.Scheme.exemptions,
         "check_classifiers_train": "A tuned threshold is not the argmax of probabilities at the real class rates.",
@@ -55,19 +52,17 @@ class Auto(imbcore.SelfJudging):
 
     @property
     def accepts_weights(self) -> bool:
-        return all(imbcore.as_learner(spec).accepts_weights for spec in self._named_members)
+        return all(as_learner(spec).accepts_weights for spec in self._named_members)
 
     @property
     def _named_members(self) -> list[Any]:
-        return (
-            list(self.members)
-            if isinstance(self.members, list | tuple)
-            else [self.members] * (self.members is not None)
-        )
+        if self.members is None:
+            return []
+        return list(self.members) if isinstance(self.members, list | tuple) else [self.members]
 
     def validate(self) -> None:
         super().validate()
-        imbcore.DecisionGoal(optimise=self.optimise).validate()
+        DecisionGoal(optimise=self.optimise).validate()
 
     def learn_with(self, training: Training, rng: Rng) -> None:
         budget, data = None if self.seconds is None else Budget(self.seconds), training.data
@@ -81,21 +76,18 @@ class Auto(imbcore.SelfJudging):
         self.n_hurried_ = sum(one.candidate not in candidates for one in tried)
         rows = np.concatenate([fold.test for fold in folds])
         logits = self._blend(tried, data.y[rows], None if data.weights is None else data.weights[rows])
-        self.bonuses_ = imbcore.DecisionGoal(optimise=self.optimise).bonuses(data, rows, logits)
+        self.bonuses_ = DecisionGoal(optimise=self.optimise).bonuses(data, rows, logits)
         scores = _centred(logits + self.bonuses_)
         self.n_held_out_ = len(rows)
         self.remember_held_out(HeldOut(rows, scores.argmax(axis=1), scores))
 
-    def _folds(self, training: Training, rng: Rng) -> list[Fold]:
+    def _folds(self, training: Training, rng: Rng) -> list[InnerFold]:
         data, folds = training.data, []
         held = np.zeros(len(data.classes), np.intp)
-        splits = imbcore.inner_folds(data, self.cv, rng) or [(np.arange(len(data)), np.arange(0))]
-        for (train, test), fold_rng in zip(splits, rng.spawn(len(splits)), strict=True):
-            # Every fold keeps the encoding of all the rows, which uses no label, as its models will score new rows.
-            inner = data.take(train).remembering()
-            inner.portion *= len(train) / len(data)
-            folds.append(Fold(training.with_data(inner), test, fold_rng))
-            held += np.bincount(data.y[test], minlength=len(held))
+        splits = inner_folds(data, self.cv, rng) or [(np.arange(len(data)), np.arange(0))]
+        for fold in folds_of(training, splits, rng):
+            folds.append(fold)
+            held += np.bincount(data.y[fold.test], minlength=len(held))
             if len(folds) >= 2 and held.sum() >= AMPLE_ROWS and held.min() >= AMPLE_ROWS_PER_CLASS:
                 break
         return folds
@@ -123,14 +115,14 @@ class Auto(imbcore.SelfJudging):
 
     def scores(self, features: Matrix) -> Array:
         def mean_scores(models: list[Learner]) -> Array:
-            mean: Array = np.mean(imbcore.parallel_map(lambda model: model.judge(features).scores, models), axis=0)
+            mean: Array = np.mean(imbcore.parallel_map(lambda model: model.classify(features).scores, models), axis=0)
             return mean
 
         return _centred(self._blended(imbcore.parallel_map(mean_scores, self.members_)) + self.bonuses_)
 
     def predict_proba(self, X: Any) -> Array:
         """Probabilities at the real class rates."""
-        logits = self._verdict(X).scores - self.bonuses_
+        logits = self._classified(X).scores - self.bonuses_
         probabilities: Array = special.softmax(logits, axis=1)[:, self.class_codes_]
         return probabilities
 
@@ -144,25 +136,18 @@ class Auto(imbcore.SelfJudging):
         if self.n_held_out_:
             sentences.append(f"Its own threshold is for {self.optimise}, set on {self.n_held_out_:,} held-out rows.")
         if self.n_tried_ < self.n_candidates_ or self.n_hurried_:
-            hurried = f", {self.n_hurried_} of them on fewer rows" * bool(self.n_hurried_)
+            hurried = f", {self.n_hurried_} of them on fewer rows" if self.n_hurried_ else ""
             sentences.append(f"There was time for {self.n_tried_} of {self.n_candidates_} learners{hurried}.")
         return sentences
 
 
-def _tried(candidate: Candidate, folds: list[Fold], data: Dataset) -> Tried:
-    learner = candidate.as_learner()
-
-    def judged(fold: Fold) -> tuple[Learner, Array]:
-        # All candidates start a fold from the same random state, and so share one run of the sampler.
-        model = fold.training.train(learner, copy.deepcopy(fold.rng))
-        nothing = np.empty((0, len(data.classes)))
-        return model, model.judge(data.features[fold.test]).scores if len(fold.test) else nothing
-
-    models, scores = zip(*imbcore.parallel_map(judged, folds), strict=True)
-    return Tried(candidate, list(models), np.concatenate(scores))
+def _tried(candidate: Candidate, folds: list[InnerFold], data: Dataset) -> Tried:
+    # Every fold keeps the encoding of all the rows, since its models will score new rows.
+    held_out, models = out_of_fold(candidate.as_learner(), data, folds, keep_encoding=True, keep_models=True)
+    return Tried(candidate, models, held_out.scores)
 
 
-def _tried_in_time(candidates: list[Candidate], folds: list[Fold], data: Dataset, budget: Budget) -> list[Tried]:
+def _tried_in_time(candidates: list[Candidate], folds: list[InnerFold], data: Dataset, budget: Budget) -> list[Tried]:
     """Each candidate in turn, on as many rows as there is time for. The first is tried whatever the time."""
     tried: list[Tried] = []
     first = folds[0].training.data
@@ -171,7 +156,7 @@ def _tried_in_time(candidates: list[Candidate], folds: list[Fold], data: Dataset
         def pilot(n_rows: int, candidate: Candidate = candidate) -> None:
             rng = np.random.default_rng(0)
             sample = first.take(fair_rows(first.y, n_rows, rng))
-            imbcore.train(candidate.as_learner(), sample, rng).judge(sample.features)
+            imbcore.train(candidate.as_learner(), sample, rng).classify(sample.features)
 
         wanted = min(len(first), candidate.max_rows or len(first))
         n_rows = budget.affordable_rows(pilot, wanted, len(folds), is_last=candidate is candidates[-1])

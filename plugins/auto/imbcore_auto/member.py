@@ -7,6 +7,7 @@ from scipy import sparse
 
 import imbcore
 from imbcore import Array, Dataset, Learner, Matrix, Rng, component, param, part
+from imbcore.components import as_learner
 from imbcore.constraints import flag, none, whole
 from imbcore_auto.shares import fair_rows, telling_columns
 
@@ -29,14 +30,14 @@ class Member(Learner):
 
     @property
     def gives_probabilities(self) -> bool:
-        return imbcore.as_learner(getattr(self, "learner_", self.learner)).gives_probabilities
+        return as_learner(getattr(self, "learner_", self.learner)).gives_probabilities
 
     @property
     def accepts_weights(self) -> bool:
-        return imbcore.as_learner(self.learner).accepts_weights
+        return as_learner(self.learner).accepts_weights
 
     def learn(self, data: Dataset, rng: Rng) -> None:
-        base = imbcore.as_learner(self.learner)
+        base = as_learner(self.learner)
         if self.max_rows and len(data) > self.max_rows:
             data = data.take(fair_rows(data.y, self.max_rows, rng))
         is_sparse, width = sparse.issparse(data.features), data.features.shape[1]
@@ -48,11 +49,10 @@ class Member(Learner):
         view = data.with_weights(
             None if data.weights is None or not data.weights.any() else data.weights / data.weights.mean()
         )
-        view.features = self._evened(features)
-        self.learner_ = imbcore.train(base, view, rng)
+        self.learner_ = imbcore.train(base, view.with_features(self._evened(features)), rng)
 
     def scores(self, features: Matrix) -> Array:
-        return self.learner_.judge(self._evened(self._narrowed(features))).scores
+        return self.learner_.classify(self._evened(self._narrowed(features))).scores
 
     def _narrowed(self, features: Matrix) -> Matrix:
         return features if self.columns_ is None else features[:, self.columns_]

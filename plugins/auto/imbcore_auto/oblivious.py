@@ -5,6 +5,8 @@ import numpy as np
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
+from imbcore.components import unlike_repeated_rows
+from imbcore.compute import spans
 from imbcore.constraints import none, one_of, real, whole
 
 ROWS_PER_TASK = 1 << 12
@@ -19,7 +21,7 @@ class ObliviousBoosting(imbcore.Learner):
     """
 
     check_params: ClassVar[Mapping[str, Any]] = {"n_estimators": 30, "learning_rate": 0.3, "depth": 3}
-    exemptions: ClassVar[Mapping[str, str]] = imbcore.unlike_repeated_rows("Cuts are drawn between random rows.")
+    exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows("Cuts are drawn between random rows.")
 
     n_estimators: int = param(500, whole(), "The number of trees.")
     depth: int = param(6, one_of(*range(1, 13)), "The number of levels in each tree.")
@@ -54,7 +56,7 @@ class ObliviousBoosting(imbcore.Learner):
             oblivious_kernels.descend(_by_column(features[rows]), self.columns_, self.cuts_, self.steps_, logits)
             return logits.T
 
-        logits = np.concatenate(imbcore.parallel_map(logits_of, imbcore.spans(len(features), ROWS_PER_TASK)))
+        logits = np.concatenate(imbcore.parallel_map(logits_of, spans(len(features), ROWS_PER_TASK)))
         return imbcore.from_margin(logits[:, 0] / 2) if len(self.start_) == 1 else logits
 
     def _starts(self, n_rows: int) -> Array:

@@ -19,10 +19,10 @@ class Candidate(NamedTuple):
 
     @property
     def takes_sampler(self) -> bool:
-        return isinstance(imbcore.as_learner(self.learner), imbcore.Scheme)
+        return isinstance(imbcore.components.as_learner(self.learner), imbcore.Scheme)
 
     def as_learner(self) -> imbcore.Learner:
-        learner = imbcore.as_learner(self.learner)
+        learner = imbcore.components.as_learner(self.learner)
         return learner if self.takes_sampler else Member(learner=learner, max_rows=self.max_rows, evened=self.evened)
 
 
@@ -35,14 +35,14 @@ def portfolio(data: Dataset) -> list[Candidate]:
 
     shallow = "oblivious-boosting:depth=3,n_estimators=300,learning_rate=0.05,l2_regularization=5"
     exact = f"boosting:max_features=0.3,l2_regularization=1,max_leaf_nodes={31 if len(data) > LARGE_TABLE else 12}"
+    for_many_rows = [Candidate(exact, 1, cap(500_000))] if len(data) > MEDIUM_TABLE else []  # Exact cuts then pay.
     return [
-        Candidate("logistic:C=0.1", 0.5, cap(30_000), evened=not data.scale_features),
+        Candidate("logistic:C=0.1", 0.5, cap(30_000), evened=not data.encoder.standardises),
         Candidate("kernel-ridge", 3, 20_000, evened=True),
         Candidate(shallow, 1, cap(20_000)),
-        # Exact cuts pay only on many rows.
-        *[Candidate(exact, 1, cap(500_000))] * (len(data) > MEDIUM_TABLE),
+        *for_many_rows,
         Candidate("oblivious-boosting:depth=7", 1.5, cap(60_000)),
         Candidate("kernel-ridge:alpha=1,max_rows=1200", 1, 20_000, evened=True),
         Candidate(f"svm:C=3,gamma={0.2 / data.features.shape[1]:.2g},class_weight=balanced", 0.5, 3000, evened=True),
-        Candidate("logistic:C=10", 0.5, cap(30_000), evened=not data.scale_features),
+        Candidate("logistic:C=10", 0.5, cap(30_000), evened=not data.encoder.standardises),
     ]

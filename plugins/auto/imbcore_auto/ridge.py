@@ -6,6 +6,8 @@ from scipy import linalg
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
+from imbcore.components import unlike_repeated_rows
+from imbcore.compute import one_blas_thread, require_memory, spans
 from imbcore.constraints import real, whole
 from imbcore_auto.shares import fair_rows
 
@@ -26,7 +28,7 @@ class KernelRidge(imbcore.Learner):
     A score is a class's estimated probability less its share of the rows, so decisions are rebalanced.
     """
 
-    exemptions: ClassVar[Mapping[str, str]] = imbcore.unlike_repeated_rows("The kernel's width ignores weights.")
+    exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows("The kernel's width ignores weights.")
 
     alpha: float = param(0.1, real(at_least=LEAST_PENALTY), "The penalty on the size of the function.")
     width: float = param(2.0, real(above=0), "The kernel's width, in root-mean-square distances between rows.")
@@ -35,14 +37,14 @@ class KernelRidge(imbcore.Learner):
 
     def learn(self, data: Dataset, rng: Rng) -> None:
         relevance = np.ones(data.features.shape[1])
-        with imbcore.one_blas_thread():
+        with one_blas_thread():
             for _ in range(self.n_rounds):
                 self._solve(data, fair_rows(data.y, min(self.max_rows, RELEVANCE_ROWS), rng), relevance)
                 relevance = self._squared_gradients()
             self._solve(data, fair_rows(data.y, self.max_rows, rng), relevance)
 
     def _solve(self, data: Dataset, rows: Array, relevance: Array) -> None:
-        imbcore.require_memory(8 * len(rows) ** 2, f"{self} on {len(rows):,} rows", "Lower max_rows.")
+        require_memory(8 * len(rows) ** 2, f"{self} on {len(rows):,} rows", "Lower max_rows.")
         features, indicators = data.features[rows], np.eye(len(data.classes))[data.y[rows]]
         weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
         weights = np.clip(weights / (weights.mean() or 1), 1e-9, self.alpha / LEAST_PENALTY)
@@ -76,7 +78,7 @@ class KernelRidge(imbcore.Learner):
             scores: Array = _kernel(_distances(self._points(features[rows]), points)) @ duals
             return scores
 
-        tasks = imbcore.spans(len(features), CELLS_PER_TASK // len(self.points_))
+        tasks = spans(len(features), CELLS_PER_TASK // len(self.points_))
         return np.concatenate(imbcore.parallel_map(score, tasks))
 
     def _points(self, features: Array) -> Array:

@@ -67,7 +67,7 @@ def test_each_subset_trains_one_member_and_the_majority_decides(learner, sizes):
     members = getattr(model.learner_, "learner_", model.learner_).members_
     assert len(members) == len(model.diagnostics()["real rows per subset"]) == 7
     features = (queries - X.mean(axis=0)) / X.std(axis=0)
-    votes = sum(np.eye(len(sizes))[member.judge(features).decisions] for member in members)
+    votes = sum(np.eye(len(sizes))[member.classify(features).decisions] for member in members)
     assert (votes.max(axis=1) < 7).any()
     assert np.array_equal(votes[np.arange(len(votes)), model.predict(queries)], votes.max(axis=1))
 

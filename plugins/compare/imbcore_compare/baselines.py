@@ -4,6 +4,7 @@ import attrs
 from sklearn.base import clone
 
 import imbcore
+from imbcore.components import as_learner
 from imbcore_compare.methods import Method, parse_method
 
 BASELINE_LEARNER = "boosting"
@@ -26,7 +27,7 @@ def _baselines(methods: list[Method], goal: str) -> list[Method]:
     learners = [method.model.learner for method in methods if method.options]
     plain = next((spec for spec in learners if _is_plain(spec)), BASELINE_LEARNER)
     alone = parse_method(plain)
-    weighable = plain if imbcore.as_learner(plain).accepts_weights else BASELINE_LEARNER
+    weighable = plain if as_learner(plain).accepts_weights else BASELINE_LEARNER
     nested = f"({weighable})" if ":" in weighable else weighable
     tuned = Method(
         name=f"{plain} (tuned threshold)",
@@ -37,4 +38,4 @@ def _baselines(methods: list[Method], goal: str) -> list[Method]:
 
 
 def _is_plain(spec: str) -> bool:
-    return not isinstance(imbcore.as_learner(spec), imbcore.Scheme)
+    return not isinstance(as_learner(spec), imbcore.Scheme)

@@ -8,7 +8,10 @@ from typing import Any
 import attrs
 
 import imbcore
-from imbcore import Dataset, Fold, Pipeline, Split, Trial
+from imbcore import Dataset, Fold, Pipeline
+from imbcore.components import SharedDraws
+from imbcore.data import Split
+from imbcore.pipeline import Experiment
 from imbcore_compare.methods import Method
 
 Cell = Fold | str
@@ -37,7 +40,7 @@ class Task:
     methods: list[Method]
 
 
-def run_task(trial: Trial, task: Task, finished: Callable[[Method, Cell], None] | None = None) -> list[Cell]:
+def run_task(experiment: Experiment, task: Task, finished: Callable[[Method, Cell], None] | None = None) -> list[Cell]:
     """The same code runs here and on a cluster. Methods with one sampler go in turn, so that they share its draws."""
     shared: dict[object, Dataset] = {}
     by_sampler: dict[str, list[Method]] = {}
@@ -45,15 +48,15 @@ def run_task(trial: Trial, task: Task, finished: Callable[[Method, Cell], None] 
         by_sampler.setdefault(repr(getattr(method.model, "sampler", None) or method.name), []).append(method)
         if isinstance(model := method.model, Pipeline) and _encoding(model) not in shared:
             with contextlib.suppress(imbcore.ImbcoreError):  # Each method then meets the error in its own cell.
-                shared[_encoding(model)] = trial.training_rows(model, task.split)
+                shared[_encoding(model)] = experiment.training_rows(model, task.split)
 
     def run_in_turn(methods: list[Method]) -> dict[Method, Cell]:
-        # A memory for each sampler, so that its draws are freed as soon as its methods are done.
-        views = {key: rows.remembering() for key, rows in shared.items()}
+        # Of this sampler alone, so that they are freed as soon as its methods are done.
+        draws = {key: SharedDraws() for key in shared}
         cells = {}
         for method in methods:
-            rows = views.get(_encoding(method.model)) if isinstance(method.model, Pipeline) else None
-            cells[method] = _attempt(trial, task, method, rows)
+            key = _encoding(method.model) if isinstance(method.model, Pipeline) else None
+            cells[method] = _attempt(experiment, task, method, shared.get(key), draws.get(key))
             if finished:
                 finished(method, cells[method])
         return cells
@@ -64,20 +67,22 @@ def run_task(trial: Trial, task: Task, finished: Callable[[Method, Cell], None] 
     return [done[method] for method in task.methods]
 
 
-def run_remotely(trial: Trial, task: Task) -> tuple[list[Cell], list[str]]:
+def run_remotely(experiment: Experiment, task: Task) -> tuple[list[Cell], list[str]]:
     """On a worker, whose threads the cluster hands out itself, and whose notices nobody would see."""
     with imbcore.jobs(1), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", imbcore.Notice)
-        cells = run_task(trial, task)
+        cells = run_task(experiment, task)
     return cells, sorted({str(warning.message) for warning in caught if warning.category is imbcore.Notice})
 
 
 def _encoding(model: Pipeline) -> object:
-    return repr(model.keep), model.scale, model.group_copies
+    return repr(model.keep), id(model.encoder), model.scale, model.group_copies
 
 
-def _attempt(trial: Trial, task: Task, method: Method, rows: Dataset | None) -> Cell:
+def _attempt(
+    experiment: Experiment, task: Task, method: Method, rows: Dataset | None, draws: SharedDraws | None
+) -> Cell:
     try:
-        return trial.run(method.model, task.index, task.split, rows)
+        return experiment.run(method.model, task.index, task.split, rows, draws)
     except Exception as error:  # A failing method stops nothing.
         return str(error) if isinstance(error, imbcore.ImbcoreError) else f"{type(error).__name__}: {error}"

@@ -6,13 +6,17 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import imbcore
-from imbcore import ImbcoreError, Trial
+from imbcore import ImbcoreError
+from imbcore.pipeline import Experiment
 from imbcore_compare.cells import Cell, Task, run_remotely
 from imbcore_compare.methods import Method
 
 
 def run_on_cluster(
-    cluster: Any, trials: Mapping[str, Trial], tasks: Sequence[Task], finished: Callable[[Task, Method, Cell], None]
+    cluster: Any,
+    experiments: Mapping[str, Experiment],
+    tasks: Sequence[Task],
+    finished: Callable[[Task, Method, Cell], None],
 ) -> None:
     """`cluster` is a scheduler's address or a client."""
     try:
@@ -23,7 +27,9 @@ def run_on_cluster(
         client = stack.enter_context(_connected(distributed, cluster)) if isinstance(cluster, str) else cluster
         # As the result of a task rather than scattered, a data set is sent to each worker once and survives its loss.
         names = {task.data_name for task in tasks}
-        held = {name: client.submit(_Parcel(trials[name]), key=f"imbcore-data-{uuid.uuid4().hex}") for name in names}
+        held = {
+            name: client.submit(_Parcel(experiments[name]), key=f"imbcore-data-{uuid.uuid4().hex}") for name in names
+        }
         running = {client.submit(run_remotely, held[task.data_name], task, pure=False): task for task in tasks}
         for future in distributed.as_completed(running):
             task = running.pop(future)
@@ -42,10 +48,10 @@ def run_on_cluster(
 class _Parcel:
     """Carries a value past Dask's search of a task's arguments."""
 
-    def __init__(self, content: Trial) -> None:
+    def __init__(self, content: Experiment) -> None:
         self.content = content
 
-    def __call__(self) -> Trial:
+    def __call__(self) -> Experiment:
         return self.content
 
 

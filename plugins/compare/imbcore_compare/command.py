@@ -6,7 +6,11 @@ from typing import Any
 import click
 
 import imbcore
-from imbcore import ImbcoreError, ReadOptions, Roles, options, terminal
+import imbcore_commands
+import imbcore_tables
+from imbcore import ImbcoreError
+from imbcore.cli import options, terminal
+from imbcore_tables import ReadOptions, Roles, reading_options, role_options, typed_data_options
 
 method_option = functools.partial(
     click.option, metavar="METHOD", shell_complete=options.completing("selector", "sampler", "learner")
@@ -27,8 +31,8 @@ method_option = functools.partial(
 @options.report_option
 @options.json_option
 @options.split_copies_option
-@options.role_options
-@options.reading_options
+@role_options
+@reading_options
 @options.seed_option
 @options.jobs_option
 @click.option("--dask", metavar="ADDRESS", help="Run on the Dask cluster whose scheduler is here.")
@@ -53,8 +57,8 @@ def compare(
     from imbcore_compare import display, runner, table_files
     from imbcore_compare.files import read_data_sets
 
-    imbcore.check_outputs([table, report], data)
-    writer = imbcore.report_for(report) if report else None
+    imbcore_tables.check_outputs([table, report], data)
+    writer = imbcore_commands.report_for(report) if report else None
     if table:
         table_files.check_suffix(table)
     problems, sets = read_data_sets(data, reading, roles, fold_column)
@@ -72,7 +76,7 @@ def compare(
             **params,
         )
     dropped = ["--drop", fold_column] if fold_column else []
-    data_arguments = [data[0] if len(data) == 1 else "DATA", *options.typed_data_options(), *dropped]
+    data_arguments = [data[0] if len(data) == 1 else "DATA", *typed_data_options(), *dropped]
     document = comparison.as_document(shlex.join(data_arguments))
     if as_json:
         terminal.show_json(document)
@@ -87,8 +91,3 @@ def compare(
             writer.write(as_run(comparison, document, problems, not split_copies, seed), report)
     if all("error" in result for result in document["results"]):
         raise ImbcoreError("Every method failed.")
-
-
-@imbcore.hookimpl
-def imbcore_commands() -> list[click.Command]:
-    return [compare]

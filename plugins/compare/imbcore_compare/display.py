@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from imbcore import Problem, terminal
+from imbcore.cli import terminal
 from imbcore_compare.tables import Document, has_one_data_set, summary
+from imbcore_tables import Problem
 
 
 def show_problems(problems: Mapping[str, Problem]) -> None:

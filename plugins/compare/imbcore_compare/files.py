@@ -6,9 +6,10 @@ from pathlib import Path
 import attrs
 import numpy as np
 
-import imbcore
-from imbcore import ImbcoreError, Problem, ReadOptions, Roles, Split, TableFile
+from imbcore import ImbcoreError
+from imbcore.data import Split
 from imbcore_compare.cells import Data
+from imbcore_tables import Problem, ReadOptions, Roles, TableFile, read_problem
 
 
 def read_data_sets(
@@ -21,7 +22,7 @@ def read_data_sets(
     for source, name in zip(sources, names if len(set(names)) == len(names) else sources, strict=True):
         try:
             given = attrs.evolve(roles, ids=[fold_column, *roles.ids]) if fold_column else roles
-            problems[name] = problem = imbcore.read_problem(TableFile(source, reading), given)
+            problems[name] = problem = read_problem(TableFile(source, reading), given)
             folds = _own_folds(problem) if fold_column else None
         except ImbcoreError as error:
             raise ImbcoreError(str(error) if name in str(error) or len(sources) == 1 else f"{name}: {error}") from error

@@ -8,10 +8,12 @@ from typing import Any
 import joblib
 import numpy as np
 
-from imbcore import Trial
+from imbcore.pipeline import Experiment
 from imbcore_compare.sources import Sources
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "polars")
+EVERY_FIT = ("imbcore", "imbcore_tables", "imbcore_encoders")
+"""The packages whose code runs although no method names it."""
 
 
 def digest(*values: object) -> str:
@@ -23,17 +25,30 @@ class Keys:
         self.sources = Sources()
         self.versions = [metadata.version(library) for library in LIBRARIES]
 
-    def of_trial(self, trial: Trial) -> str:
+    def of_experiment(self, experiment: Experiment) -> str:
         """The data as it was typed, and what is measured on it."""
-        data, schema = trial.data, trial.data.encoding.schema
+        data, schema = experiment.data, experiment.data.typed.schema
         columns = repr((schema.given_names, schema.used, schema.levels, data.classes.tolist()))
-        measured = [trial.positive, sorted(trial.needs), trial.random_state, trial.measures, trial.explained]
+        measured = [
+            experiment.positive,
+            sorted(experiment.needs),
+            experiment.random_state,
+            experiment.measures,
+            experiment.explained,
+        ]
         return digest(
-            columns, data.kinds, data.cells, data.y, data.weights, data.groups, repr(self._described(measured))
+            columns,
+            data.kinds,
+            data.cells,
+            data.y,
+            data.weights,
+            data.groups,
+            data.times,
+            repr(self._described(measured)),
         )
 
     def of_model(self, model: Any) -> str:
-        return digest(repr((self.versions, self.sources.of_package("imbcore"), self._described(model))))
+        return digest(repr((self.versions, list(map(self.sources.of_package, EVERY_FIT)), self._described(model))))
 
     def _described(self, value: Any) -> Any:
         """Parameters all the way down, each object with the source that defines it."""

@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 import imbcore
 from imbcore import ImbcoreError, Pipeline
+from imbcore.components import kind_of, locate, parse_spec, split_outside_brackets
 
 SHORTLIST = (
     "auto",
@@ -41,8 +42,8 @@ class Method:
 
 def parse_method(text: str) -> Method:
     """A wrong name or parameter is the user's slip, and stops the run before it starts."""
-    *stages, learner = imbcore.split_outside_brackets(PLUS_OF_AN_EXPONENT.sub("", text), "+") or [""]
-    if imbcore.kind_of(imbcore.parse_spec(learner)[0]) in ("sampler", "selector"):
+    *stages, learner = split_outside_brackets(PLUS_OF_AN_EXPONENT.sub("", text), "+") or [""]
+    if kind_of(parse_spec(learner)[0]) in ("sampler", "selector"):
         raise ImbcoreError(f"The method {text} must end in a learner, as in {text}+logistic.")
     parts, options = [], []
     for stage in stages:
@@ -57,10 +58,10 @@ def parse_method(text: str) -> Method:
 
 
 def _kind(spec: str) -> str:
-    name = imbcore.parse_spec(spec)[0]
+    name = parse_spec(spec)[0]
     if "." not in name:
-        return "selector" if imbcore.kind_of(name) == "selector" else "sampler"
-    found = imbcore.locate("sampler", name)
+        return "selector" if kind_of(name) == "selector" else "sampler"
+    found = locate("sampler", name)
     return "selector" if isinstance(found, type) and issubclass(found, imbcore.Selector) else "sampler"
 
 
@@ -76,7 +77,7 @@ def as_methods(given: Iterable[str] | Mapping[str, Any] | None) -> list[Method]:
 
 def threshold_goal(name: str, metric: imbcore.Metric) -> str:
     """The metric for which thresholds are tuned: the one that ranks the methods, if a threshold can serve it."""
-    is_usable = metric.needs == "decisions" and not metric.is_one_sided and imbcore.kind_of(name.partition(":")[0])
+    is_usable = metric.needs == "decisions" and not metric.is_one_sided and kind_of(name.partition(":")[0])
     return name if is_usable else USUAL_GOAL
 
 
@@ -87,7 +88,7 @@ def aimed(method: Method, goal: str, metric: str, seed: int) -> Method:
     model, options = method.model, list(method.options)
     # A learner that sets its own threshold would otherwise set it for another metric than the baseline's.
     own_goal = getattr(imbcore.learner(model.learner), "optimise", None)
-    if own_goal not in (None, goal) and "optimise" not in imbcore.parse_spec(model.learner)[1]:
+    if own_goal not in (None, goal) and "optimise" not in parse_spec(model.learner)[1]:
         model, options = clone(model).set_params(optimise=goal), [*options, "--optimise", goal]
     if len(model.alternatives()) > 1:
         options += ["--metric", metric]

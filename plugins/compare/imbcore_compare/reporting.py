@@ -6,9 +6,10 @@ import attrs
 from sklearn.base import clone
 
 import imbcore
-from imbcore import Problem, Run, Tested
+from imbcore_commands import Run, Tested
 from imbcore_compare import tables
 from imbcore_compare.comparison import Comparison
+from imbcore_tables import Problem
 
 
 def as_run(

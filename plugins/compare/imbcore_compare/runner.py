@@ -8,13 +8,16 @@ from typing import Any
 import attrs
 
 import imbcore
-from imbcore import ImbcoreError, Metric, Pipeline, Split, Trial
+from imbcore import ImbcoreError, Metric, Pipeline
+from imbcore.data import Split
+from imbcore.errors import suggestion
+from imbcore.pipeline import Experiment
 from imbcore_compare.baselines import with_baselines
 from imbcore_compare.cells import Data, Task, run_task
 from imbcore_compare.comparison import Comparison
-from imbcore_compare.ledger import KeptCells, Ledger
 from imbcore_compare.methods import Method, aimed, as_methods, threshold_goal
 from imbcore_compare.store import Store
+from imbcore_compare.tracker import CellTracker, StoredCells
 
 DEFAULT_METRICS = ("f1", "average-precision", "balanced-accuracy", "roc-auc")
 
@@ -43,29 +46,31 @@ def compare(
     client. `progress` is called with the number of cells to run, as each ends.
     """
     sets = _data_sets(data)
-    trials = {name: _trial(given, metrics, group_copies, probabilities, random_state) for name, given in sets.items()}
-    measures = next(iter(trials.values())).measures
+    experiments = {
+        name: _experiment(given, metrics, group_copies, probabilities, random_state) for name, given in sets.items()
+    }
+    measures = next(iter(experiments.values())).measures
     metric_name, metric = next(iter(measures.items()))
     goal = threshold_goal(metric_name, metric)
     listed = with_baselines(as_methods(methods), goal) if baselines else as_methods(methods)
     listed = [aimed(method, goal, metric_name, random_state) for method in listed]
     if control is not None and control not in (names := [method.name for method in listed]):
-        raise ImbcoreError(f"The control {control!r} is not among the methods. {imbcore.suggestion(control, names)}")
-    folds = {name: _folds(name, trials[name], given, cv, repeats) for name, given in sets.items()}
+        raise ImbcoreError(f"The control {control!r} is not among the methods. {suggestion(control, names)}")
+    folds = {name: _folds(name, experiments[name], given, cv, repeats) for name, given in sets.items()}
 
     tasks = []
     for name, given in sets.items():
-        prepared = [_prepared(method, trials[name], given, metric) for method in listed]
+        prepared = [_prepared(method, experiments[name], given, metric) for method in listed]
         tasks += [Task(name, index, split, prepared) for index, split in enumerate(folds[name])]
-    ledger = Ledger(None if results is None else KeptCells(Store(results), trials), progress)
-    _run(ledger.still_to_run(tasks), trials, ledger, n_jobs, dask)
+    tracker = CellTracker(tasks, None if results is None else StoredCells(Store(results), experiments), progress)
+    _run(tracker.still_to_run(), experiments, tracker, n_jobs, dask)
     return Comparison(
         methods=listed,
-        cells=ledger.by_method(tasks),
+        cells=tracker.by_method(),
         measures=measures,
         folds=folds,
         control=control,
-        reused=ledger.reused,
+        reused=tracker.reused,
     )
 
 
@@ -76,31 +81,33 @@ def _data_sets(data: Any) -> dict[str, Data]:
     return {str(name): given if isinstance(given, Data) else Data(*given) for name, given in named.items()}
 
 
-def _trial(given: Data, metrics: Any, group_copies: bool, probabilities: bool, random_state: int) -> Trial:
+def _experiment(given: Data, metrics: Any, group_copies: bool, probabilities: bool, random_state: int) -> Experiment:
     rows = Pipeline(keep=given.keep, group_copies=group_copies).dataset(
-        given.X, given.y, given.sample_weight, given.groups
+        given.X, given.y, given.sample_weight, given.groups, given.times
     )
-    return Trial.of(rows, metrics, given.positive, probabilities, random_state=random_state)
+    return Experiment.of(rows, metrics, given.positive, probabilities, random_state=random_state)
 
 
-def _folds(name: str, trial: Trial, given: Data, cv: Any, repeats: int) -> list[Split]:
+def _folds(name: str, experiment: Experiment, given: Data, cv: Any, repeats: int) -> list[Split]:
     cv = cv if given.cv is None else given.cv
     try:
-        return trial.folds(cv, repeats if isinstance(cv, int) and given.times is None else 1, given.times)
+        return experiment.folds(cv, repeats if isinstance(cv, int) and given.times is None else 1)
     except ImbcoreError as error:
         raise ImbcoreError(f"{name}: {error}") from error
 
 
-def _prepared(method: Method, trial: Trial, given: Data, metric: Metric) -> Method:
-    model = trial.prepared(method.model)
+def _prepared(method: Method, experiment: Experiment, given: Data, metric: Metric) -> Method:
+    model = experiment.prepared(method.model)
     if method.options:
         model.set_params(keep=given.keep, tune_for=metric)
     return attrs.evolve(method, model=model)
 
 
-def _run(tasks: list[Task], trials: Mapping[str, Trial], ledger: Ledger, n_jobs: int | None, dask: Any) -> None:
+def _run(
+    tasks: list[Task], experiments: Mapping[str, Experiment], tracker: CellTracker, n_jobs: int | None, dask: Any
+) -> None:
     def run_here(task: Task) -> None:
-        run_task(trials[task.data_name], task, functools.partial(ledger.add, task))
+        run_task(experiments[task.data_name], task, functools.partial(tracker.add, task))
 
     if dask is None:
         with imbcore.jobs(n_jobs):
@@ -108,4 +115,4 @@ def _run(tasks: list[Task], trials: Mapping[str, Trial], ledger: Ledger, n_jobs:
     elif tasks:
         from imbcore_compare.cluster import run_on_cluster
 
-        run_on_cluster(dask, trials, tasks, ledger.add)
+        run_on_cluster(dask, experiments, tasks, tracker.add)

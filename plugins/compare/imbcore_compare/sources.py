@@ -14,10 +14,12 @@ import joblib
 import numpy as np
 
 import imbcore
+from imbcore.components import kind_of, locate, parse_spec
 from imbcore_compare.references import parts_of
 
-KINDS = ("samplers", "selectors", "learners", "metrics")
+KINDS = ("samplers", "selectors", "encoders", "learners", "metrics")
 QUOTED_NAME = re.compile(r"""["'(=]([a-z][\w-]*)[:"')]""")
+IMPORTED_PLUGIN = re.compile(r"^\s*(?:from|import) (imbcore_\w+)", re.MULTILINE)
 PLAIN = str | bytes | int | float | np.generic | None
 
 
@@ -34,10 +36,10 @@ class Sources:
     def of_spec(self, text: str) -> str:
         """Of the component that a parameter's text names, if it names one."""
         try:
-            name = imbcore.parse_spec(text)[0]
+            name = parse_spec(text)[0]
             is_foreign = ".py::" in name or ("." in name and name.partition(".")[0] in sys.modules)
-            kind = imbcore.kind_of(name)
-            return self.of_definition(imbcore.locate(kind or "", name)) if kind or is_foreign else ""
+            kind = kind_of(name)
+            return self.of_definition(locate(kind or "", name)) if kind or is_foreign else ""
         except imbcore.ImbcoreError:
             return ""
 
@@ -46,14 +48,15 @@ class Sources:
         return _hashed("\n".join(self._reached(defined, set())))
 
     def of_package(self, package: str) -> str:
-        """Of its own text, and of every plugin whose components it names, since those it reaches by name."""
+        """Of its own text, and of every plugin that it imports or whose components it names."""
         if package not in self.prints:
             reached, waiting = set(), [package]
             while waiting:
                 if (current := waiting.pop()) not in reached:
                     reached.add(current)
-                    names = QUOTED_NAME.findall(self._text(current)) if current != "imbcore" else []
-                    waiting += [self.providers[name] for name in names if name in self.providers]
+                    text = self._text(current) if current != "imbcore" else ""
+                    waiting += [self.providers[name] for name in QUOTED_NAME.findall(text) if name in self.providers]
+                    waiting += IMPORTED_PLUGIN.findall(text)
             self.prints[package] = _hashed("".join(map(self._text, sorted(reached))))
         return self.prints[package]
 
@@ -95,6 +98,9 @@ def _files_of(package: str) -> list[Path]:
     """The source of a package or of a lone module, without the plugins that are bundled inside it."""
     found = sys.modules.get(package) or (importlib.util.find_spec(package) if package.isidentifier() else None)
     path = Path(getattr(found, "__file__", None) or getattr(found, "origin", None) or "")
+    bundled = path.parent / "imbcore" / "_bundled" / package / "__init__.py"
+    if path.name == f"{package}.py" and bundled.is_file():  # What was found is the stub that loads a bundled plugin.
+        path = bundled
     if path.name != "__init__.py":
         return [path] if path.suffix == ".py" else []
     return sorted(file for file in path.parent.rglob("*.py") if "_bundled" not in file.relative_to(path.parent).parts)

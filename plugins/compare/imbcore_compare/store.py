@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from imbcore import Array, Fold, ImbcoreError, Outcome, replacing
+from imbcore import Array, Fold, ImbcoreError, Outcome
+from imbcore.storage import replacing
 
 FORMAT_VERSION = 1
 FACTS = ("metrics", "threshold", "importances", "choices", "seconds")

@@ -6,9 +6,11 @@ from typing import Any
 
 import polars as pl
 
-import imbcore
-from imbcore import ImbcoreError, terminal
+from imbcore import ImbcoreError
+from imbcore.cli import terminal
+from imbcore.storage import replacing
 from imbcore_compare.tables import Document, Result, by_data_set, has_one_data_set, summary
+from imbcore_tables import write_table
 
 LATEX = {"\\": r"\textbackslash{}", "^": r"\^{}", "~": r"\~{}", "<": r"\textless{}", ">": r"\textgreater{}"}
 LATEX |= {"|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"} | {mark: "\\" + mark for mark in "&%$#_{}"}
@@ -23,11 +25,11 @@ def write(document: Document, path: Path) -> None:
     suffix = path.suffix.casefold()
     if suffix in (".csv", ".tsv"):
         records = [_record(result) for result in document["results"]]
-        imbcore.write_table([pl.DataFrame(records, infer_schema_length=None)], path, defuse=True)
+        write_table([pl.DataFrame(records, infer_schema_length=None)], path, defuse=True)
         return
     header, body = summary(document) if has_one_data_set(document) else by_data_set(document)
     lines = [[terminal.printable(cell) for cell in line] for line in (header, *body)]
-    with imbcore.replacing(path) as file:
+    with replacing(path) as file:
         file.write((_markdown(lines) if suffix == ".md" else _latex(lines)).encode())
 
 

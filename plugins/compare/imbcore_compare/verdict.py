@@ -1,19 +1,14 @@
 """The sentence that a comparison ends with."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-from imbcore import Evaluation, Outcome, listing, metric
+from imbcore import Evaluation, Outcome, metric
+from imbcore.errors import listing
 from imbcore_compare import statistics
-
-if TYPE_CHECKING:
-    from imbcore_compare.comparison import Comparison
+from imbcore_compare.ranking import Ranking
 
 
-def verdict(comparison: Comparison, data_arguments: str) -> str:
+def verdict(comparison: Ranking, data_arguments: str) -> str:
     best = next(iter(comparison.ranks))
     if not np.isfinite(comparison.means[best]).any():
         return "No winner: every method failed."
@@ -26,7 +21,7 @@ def verdict(comparison: Comparison, data_arguments: str) -> str:
     return f"{finding}; train it with: imbcore pipeline {data_arguments} {method.command} --save model.imb"
 
 
-def _finding(comparison: Comparison, best: str) -> str:
+def _finding(comparison: Ranking, best: str) -> str:
     n_sets, pairs = len(comparison.data_names), comparison.pairs
     lead = f"mean rank {comparison.ranks[best]:.2f} by {comparison.metric}"
     if n_sets == 1 and (evaluation := comparison.evaluation(comparison.data_names[0], best)):
@@ -49,7 +44,7 @@ def _finding(comparison: Comparison, best: str) -> str:
     return f"{best} wins ({lead}), and its lead over {against} is real"
 
 
-def _is_guessing(comparison: Comparison) -> bool:
+def _is_guessing(comparison: Ranking) -> bool:
     """On noise, flagging more rows raises F1 and lowers accuracy, so a real difference in a metric may mean nothing."""
     evaluations = filter(None, (comparison.evaluation(*cell) for cell in comparison.cells))
     return min(statistics.holm([_chance_of_guessing(evaluation) for evaluation in evaluations])) >= statistics.LEVEL

@@ -7,8 +7,10 @@ import attrs
 import click
 
 import imbcore
-from imbcore import ReadOptions, options
+import imbcore_tables
+from imbcore.cli import options
 from imbcore_dea.settings import CHOICES, DEFAULT, OTHER_COLUMNS, Settings
+from imbcore_tables import ReadOptions, reading_options
 
 BARE_SHARE, NAMED_SHARE, UNREADABLE = r"[-+.\deE]+(?=\s*(?:,|$))", r"[^=]*=[^,]*", r"[^,]+"
 SPREAD_ENTRY = re.compile(rf"\s*({BARE_SHARE}|{NAMED_SHARE}|{UNREADABLE})\s*,?")
@@ -74,7 +76,7 @@ settings_options = options.gathered(
 @click.option("--by", metavar="COLUMNS", multiple=True, help="Rows that agree in these share a frontier.")
 @click.option("--output", "-o", type=options.OUTPUT, metavar="FILE", required=True, help="Where to write.")
 @settings_options
-@options.reading_options
+@reading_options
 @options.seed_option
 @options.jobs_option
 def dea(
@@ -97,21 +99,16 @@ def dea(
     from imbcore_dea.files import read_units, write_scored
     from imbcore_dea.monte_carlo import efficiency_of
 
-    imbcore.check_outputs([output], [data])
-    imbcore.writable_format(output)
-    file = imbcore.TableFile(data, reading)
+    imbcore_tables.check_outputs([output], [data])
+    imbcore_tables.writable_format(output)
+    file = imbcore_tables.TableFile(data, reading)
     units = read_units(file, inputs, outputs, by)
     spreads = {
         name if name == OTHER_COLUMNS else file.find([name])[0]: share for name, share in settings.given_spreads.items()
     }
-    with imbcore.jobs(jobs), imbcore.terminal.progress("draws") as advance:
+    with imbcore.jobs(jobs), imbcore.cli.terminal.progress("draws") as advance:
         efficiency = efficiency_of(units, attrs.evolve(settings, spread=spreads), seed, advance)
     written = write_scored(file, efficiency, output)
     show_classes(efficiency, settings)
-    imbcore.terminal.tell(f"Wrote {len(units.values):,} rows to {output}.")
+    imbcore.cli.terminal.tell(f"Wrote {len(units.values):,} rows to {output}.")
     suggest_pipeline(output, written, efficiency)
-
-
-@imbcore.hookimpl
-def imbcore_commands() -> list[click.Command]:
-    return [dea]

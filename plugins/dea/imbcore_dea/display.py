@@ -4,9 +4,11 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from imbcore import notice, options, terminal
+from imbcore import notice
+from imbcore.cli import terminal
 from imbcore_dea.efficiency import CLASSES, SCORE_COLUMNS, TARGET, Efficiency
 from imbcore_dea.settings import Settings
+from imbcore_tables import typed_data_options
 
 
 def show_classes(efficiency: Efficiency, settings: Settings) -> None:
@@ -27,7 +29,7 @@ def suggest_pipeline(output: Path, columns: Sequence[str], efficiency: Efficienc
     # The scores of an earlier run, kept as input_NAME, give the class away too.
     telling = [name for name in columns if name != TARGET and name.split("input_")[-1] in (*SCORE_COLUMNS, TARGET)]
     command = ["imbcore", "pipeline", str(output), "--target", TARGET, "--drop", ",".join(telling)]
-    command += options.typed_data_options(about_columns_only=True)
+    command += typed_data_options(about_columns_only=True)
     terminal.tell("To learn the classes without the scores, which give them away:")
     terminal.tell(f"  {shlex.join([*command, '--learner', 'dshmlp'])}")
     terminal.tell("If a unit has several rows, as for several years, add --group with the column that names it.")

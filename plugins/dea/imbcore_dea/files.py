@@ -6,10 +6,11 @@ from pathlib import Path
 
 import polars as pl
 
-import imbcore
-from imbcore import ImbcoreError, TableFile, beside, listing, notice, writable_format, write_table
+from imbcore import ImbcoreError, notice
+from imbcore.errors import listing
 from imbcore_dea.efficiency import Efficiency
 from imbcore_dea.units import Units
+from imbcore_tables import TableFile, as_categories, beside, writable_format, write_table
 
 
 def read_units(file: TableFile, inputs: Sequence[str], outputs: Sequence[str], by: Sequence[str]) -> Units:
@@ -36,14 +37,14 @@ def _group_names(column: pl.Series) -> list[object]:
     """As in a category, case and spacing make no other group."""
     if column.dtype != pl.String:
         return (column.fill_nan(None) if column.dtype.is_float() else column).to_list()
-    return imbcore.as_categories(column).to_list()
+    return as_categories(column).to_list()
 
 
 def write_scored(file: TableFile, efficiency: Efficiency, output: Path) -> list[str]:
     """Returns the names of the columns that it wrote."""
     as_text = writable_format(output).is_text and file.format.is_text
     added = pl.DataFrame(efficiency.columns())
-    if as_text and any(getattr(spelling, "decimal", ".") == "," for spelling in file.typist.spellings.values()):
+    if as_text and any(getattr(spelling, "decimal", ".") == "," for spelling in file.parser.spellings.values()):
         added = added.with_columns(pl.col(pl.Float64).cast(pl.String).str.replace(".", ",", literal=True))
     if taken := [repr(name) for name in added.columns if name in file.columns]:
         notice(f"{file.path.name} already has {listing(taken)}. Its own are kept, with input_ before the name.")

@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from imbcore import Array, Rng, jobs, parallel_map, require_memory
+from imbcore import Array, Rng, jobs, parallel_map
+from imbcore.compute import require_memory
 from imbcore_dea.efficiency import Efficiency, summarised
 from imbcore_dea.frontier import frontier_scores
 from imbcore_dea.settings import Settings

@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 
 import attrs
 
-from imbcore import ImbcoreError, suggestion
+from imbcore import ImbcoreError
+from imbcore.errors import suggestion
 
 Spread: TypeAlias = float | Mapping[Any, float]
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import attrs
 import numpy as np
 
-from imbcore import Array, ImbcoreError, listing, notice
+from imbcore import Array, ImbcoreError, notice
+from imbcore.errors import listing
 from imbcore_dea.settings import Settings
 
 UNITS_PER_MEASURE = 3

@@ -1,6 +1,5 @@
 """The Dynamic Smote Hybrid Multi Layer Perceptron, its baselines and its extensions."""
 
-import imbcore
 from imbcore_dshmlp.dshmlp import DSHMLP
 from imbcore_dshmlp.dynamic import Dynamic
 from imbcore_dshmlp.hmlp import HMLP
@@ -8,8 +7,3 @@ from imbcore_dshmlp.pareto import ParetoHMLP
 from imbcore_dshmlp.threshold_moving import ThresholdMoving
 
 __all__ = ["DSHMLP", "HMLP", "Dynamic", "ParetoHMLP", "ThresholdMoving"]
-
-
-@imbcore.hookimpl
-def imbcore_learners() -> list[type[imbcore.Learner]]:
-    return [HMLP, DSHMLP, ParetoHMLP, ThresholdMoving, Dynamic]

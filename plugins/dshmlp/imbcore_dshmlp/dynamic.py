@@ -4,11 +4,35 @@ from typing import Any, ClassVar
 import numpy as np
 
 import imbcore
-from imbcore import Array, Counts, Dataset, Matrix, Rng, Selection, Training, Verdict, component, param, part
+from imbcore import Array, Counts, Dataset, Matrix, Rng, Selection, Training, component, param, part
+from imbcore.components import Classification, as_learner, held_out_of
 from imbcore.constraints import real, sequence_of, whole
+from imbcore.data import inner_folds
 from imbcore_dshmlp.citation import CITATION
 from imbcore_dshmlp.growth import addition, amount_param, with_over_sampler
 from imbcore_dshmlp.recalls import Hits, weights_of
+
+
+@component()
+class Growing(imbcore.SamplerPreset):
+    """A sampler that multiplies each class by a factor, in whichever fold or bag it is given."""
+
+    sampler: Any = part("sampler", None, "What makes the rows.")
+    factors: Sequence[float] = param((), sequence_of(real(at_least=1)), "A factor per class code.")
+
+    def __str__(self) -> str:
+        return str(self.sampler)
+
+    def expand(self) -> list[Any]:
+        return [self.sampler]
+
+    def resample(
+        self, data: Dataset, rng: Rng, counts: Counts | None = None, selection: Selection | None = None
+    ) -> Dataset:
+        if counts is None:
+            wanted = np.rint(data.counts * self.factors).astype(np.intp)
+            counts = {code: int(wanted[code]) for code in np.flatnonzero(wanted > data.counts).tolist()}
+        return super().resample(data, rng, counts, selection)
 
 
 @component("dynamic")
@@ -22,7 +46,7 @@ class Dynamic(imbcore.Scheme):
 
     citation: ClassVar[str] = CITATION
     needs_over_sampler: ClassVar[bool] = True
-    stored_types: ClassVar[Sequence[str]] = ("imbcore_dshmlp.dynamic.Growing",)
+    stored_records: ClassVar[Mapping[str, type]] = {"growing": Growing}
     check_params: ClassVar[Mapping[str, Any]] = {"learner": "naive-bayes", "rounds": 1, "cv": 2}
 
     learner: Any = part("learner", "logistic", "Any classifier.")
@@ -32,24 +56,22 @@ class Dynamic(imbcore.Scheme):
 
     @property
     def gives_probabilities(self) -> bool:
-        return (self.learner_ if hasattr(self, "learner_") else imbcore.as_learner(self.learner)).gives_probabilities
+        return (self.learner_ if hasattr(self, "learner_") else as_learner(self.learner)).gives_probabilities
 
     @property
     def accepts_weights(self) -> bool:
-        return imbcore.as_learner(self.learner).accepts_weights
+        return as_learner(self.learner).accepts_weights
 
     def learn_with(self, training: Training, rng: Rng) -> None:
         data, sampler = training.data, with_over_sampler(training, self, rng).sampler
-        folds, seed = imbcore.inner_folds(data, self.cv, rng), rng.integers(2**63)
+        folds, seed = inner_folds(data, self.cv, rng), rng.integers(2**63)
 
         def grown_to(counts: Array) -> Growing:
             return Growing(sampler=sampler, factors=(counts / data.counts).tolist())
 
         def held_out_hits(counts: Array) -> Hits:
             # One seed for all rounds, so that they differ by their counts and less by chance.
-            held_out = imbcore.out_of_fold(
-                Training(data, grown_to(counts)), self.learner, folds, np.random.default_rng(seed)
-            )
+            held_out = held_out_of(Training(data, grown_to(counts)), self.learner, folds, np.random.default_rng(seed))
             y, weights = data.y[held_out.rows], weights_of(data)[held_out.rows]
             right = np.bincount(y, weights * (held_out.decisions == y), len(counts))
             return Hits(right, totals=np.bincount(y, weights, len(counts)))
@@ -74,32 +96,10 @@ class Dynamic(imbcore.Scheme):
         }
 
     def scores(self, features: Matrix) -> Array:
-        return self.judge(features).scores
+        return self.classify(features).scores
 
-    def judge(self, features: Matrix) -> Verdict:
-        return self.learner_.judge(features)
+    def classify(self, features: Matrix) -> Classification:
+        return self.learner_.classify(features)
 
     def diagnostics(self) -> dict[str, Array]:
         return dict(self.history_)
-
-
-@component()
-class Growing(imbcore.SamplerPreset):
-    """A sampler that multiplies each class by a factor, in whichever fold or bag it is given."""
-
-    sampler: Any = part("sampler", None, "What makes the rows.")
-    factors: Sequence[float] = param((), sequence_of(real(at_least=1)), "A factor per class code.")
-
-    def __str__(self) -> str:
-        return str(self.sampler)
-
-    def expand(self) -> list[Any]:
-        return [self.sampler]
-
-    def resample(
-        self, data: Dataset, rng: Rng, counts: Counts | None = None, selection: Selection | None = None
-    ) -> Dataset:
-        if counts is None:
-            wanted = np.rint(data.counts * self.factors).astype(np.intp)
-            counts = {code: int(wanted[code]) for code in np.flatnonzero(wanted > data.counts).tolist()}
-        return super().resample(data, rng, counts, selection)

@@ -1,10 +1,11 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 
 import imbcore
 from imbcore import Array, Matrix, Rng, Training, component, param
+from imbcore.components import unlike_repeated_rows
 from imbcore.constraints import real, whole
 from imbcore_dshmlp.citation import CITATION
 from imbcore_dshmlp.evolution import Evolution, fitness
@@ -23,8 +24,8 @@ class HMLP(imbcore.Scheme):
 
     citation: ClassVar[str] = CITATION
     accepts_sparse: ClassVar[bool] = False
-    stored_types: ClassVar[Sequence[str]] = ("imbcore_dshmlp.networks.Networks", "imbcore_dshmlp.networks.Scaling")
-    exemptions: ClassVar[Mapping[str, str]] = imbcore.unlike_repeated_rows(
+    stored_records: ClassVar[Mapping[str, type]] = {"networks": Networks, "scaling": Scaling}
+    exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows(
         "Weight decay goes by the effective number of rows, and the search amplifies rounding."
     )
     check_params: ClassVar[Mapping[str, Any]] = {

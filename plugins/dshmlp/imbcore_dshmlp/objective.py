@@ -8,6 +8,7 @@ import numpy as np
 
 import imbcore
 from imbcore import Array
+from imbcore.compute import spans
 from imbcore_dshmlp.networks import Networks
 from imbcore_dshmlp.recalls import Hits, effective_count
 
@@ -97,7 +98,7 @@ class Objective:
             scratch = np.empty((weights.shape[1] + n_classes + 4, size), np.float32)
             add_passes(weights[span], self.inputs, self.targets, scratch, losses[span], hits[span], gradients[span])
 
-        tasks = imbcore.spans(len(weights), WORK_PER_TASK // (weights[0].size * n_blocks * size))
+        tasks = spans(len(weights), WORK_PER_TASK // (weights[0].size * n_blocks * size))
         if len(tasks) == 1:  # A small pass takes less time than entering the pool.
             run(tasks[0])
         else:

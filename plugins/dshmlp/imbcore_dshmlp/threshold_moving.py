@@ -4,8 +4,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 import imbcore
-from imbcore import Array, Calibration, Matrix, Rng, Training, component, param, part
+from imbcore import Array, Matrix, Rng, Training, component, param, part
+from imbcore.components import as_learner, held_out_of
 from imbcore.constraints import flag, none, per_class, real, whole
+from imbcore.data import inner_folds
+from imbcore.pipeline import Calibration
 from imbcore_dshmlp.citation import CITATION
 from imbcore_dshmlp.recalls import weights_of
 
@@ -36,7 +39,7 @@ class ThresholdMoving(imbcore.Scheme):
 
     @property
     def accepts_weights(self) -> bool:
-        return imbcore.as_learner(self.learner).accepts_weights
+        return as_learner(self.learner).accepts_weights
 
     def learn_with(self, training: Training, rng: Rng) -> None:
         data, first_draw = training.data, len(training.draws)
@@ -49,7 +52,7 @@ class ThresholdMoving(imbcore.Scheme):
         totals = np.bincount(data.y, weights_of(data))
         # A scheme's scores may be shares of a vote, or already rebalanced.
         if self.calibrate or not self.learner_.gives_probabilities or isinstance(self.learner_, imbcore.Scheme):
-            rows, _, scores = imbcore.out_of_fold(training, self.learner, imbcore.inner_folds(data, self.cv, rng), rng)
+            rows, _, scores = held_out_of(training, self.learner, inner_folds(data, self.cv, rng), rng)
             weights = weights_of(data)[rows]
             self.calibration_ = Calibration.learn(scores, data.y[rows], weights, self.learner_.gives_probabilities)
         elif draws := training.draws[first_draw:]:
@@ -62,7 +65,7 @@ class ThresholdMoving(imbcore.Scheme):
         self.costs_ = costs[self.class_codes_]
 
     def scores(self, features: Matrix) -> Array:
-        scores = self.learner_.judge(features).scores
+        scores = self.learner_.classify(features).scores
         probabilities = scores if self.calibration_ is None else self.calibration_.probabilities(scores)
         scaled = probabilities * self.costs_[np.argsort(self.class_codes_)]
         return np.asarray(scaled / scaled.sum(axis=1, keepdims=True))

@@ -1,6 +1,5 @@
 """Ensemble schemes, each over any sampler and any learner."""
 
-import imbcore
 from imbcore_ensembles.boost import Boost
 from imbcore_ensembles.cascade import BalanceCascade
 from imbcore_ensembles.class_weight import ClassWeight
@@ -21,8 +20,3 @@ __all__ = [
     "UnderBagging",
     "Vote",
 ]
-
-
-@imbcore.hookimpl
-def imbcore_learners() -> list[type[imbcore.Learner]]:
-    return [globals()[name] for name in __all__]

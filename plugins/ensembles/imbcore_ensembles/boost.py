@@ -5,6 +5,7 @@ import numpy as np
 
 import imbcore
 from imbcore import Array, Dataset, ImbcoreError, Learner, Matrix, Rng, Training, component, constraints, param, part
+from imbcore.components import as_learner
 from imbcore_ensembles.bootstrap import drawn_by_weight
 from imbcore_ensembles.committee import Committee, ballots
 from imbcore_ensembles.costs import VARIANTS
@@ -55,7 +56,7 @@ class Boost(Committee):
             raise ImbcoreError(f"{self}: adaboost uses no costs. Set variant to adacost, adauboost or asymboost.")
 
     def learn_with(self, training: Training, rng: Rng) -> None:
-        base = imbcore.as_learner(self.learner)
+        base = as_learner(self.learner)
         data = training.data.with_weights(training.data.row_weights)
         training, y, n_classes = training.with_data(data), data.y, len(data.classes)
         bag = training.draw(rng)
@@ -67,12 +68,13 @@ class Boost(Committee):
 
         for round_number in range(self.n_estimators):
             weights *= rule.drift[y]
-            data.weights = weights = np.maximum(weights / weights.mean(), least)
-            if round_number:
-                bag = training.draw(rng)
+            weights = np.maximum(weights / weights.mean(), least)
+            weighted = training.with_data(data.with_weights(weights))
+            if round_number or training.sampler is None:
+                bag = weighted.draw(rng)
             member = _trained(base, bag, np.bincount(y, weights), rng)
             usable = member.usable(data.features) if usable is None else usable
-            is_wrong = member.judge(usable).decisions != y
+            is_wrong = member.classify(usable).decisions != y
             error = float(np.sum(weights * is_wrong) / weights.sum())
             members.append(member)
             errors.append(error)
@@ -106,7 +108,7 @@ class Boost(Committee):
 
     def scores(self, features: Matrix) -> Array:
         """Each class's share of the weighted vote."""
-        return self.mean_over_members(lambda member, usable: ballots(member.judge(usable)), features)
+        return self.mean_over_members(lambda member, usable: ballots(member.classify(usable)), features)
 
     def diagnostics(self) -> dict[str, Array]:
         return {"error by round": self.errors_}

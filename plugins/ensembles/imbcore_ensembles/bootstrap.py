@@ -4,6 +4,7 @@ import numpy as np
 
 import imbcore
 from imbcore import Array, Counts, Dataset, Plan, Pool, Rng, Selection, component
+from imbcore.components import apportion
 
 
 def bootstrap_rows(data: Dataset, rng: Rng) -> Array:
@@ -15,7 +16,7 @@ def bootstrap_rows(data: Dataset, rng: Rng) -> Array:
 def drawn_by_weight(data: Dataset, rng: Rng) -> Dataset:
     """As many rows again, unweighted, each drawn with a chance in proportion to its weight."""
     assert data.weights is not None
-    copies = imbcore.apportion(len(data), data.weights, rng)
+    copies = apportion(len(data), data.weights, rng)
     for code in np.flatnonzero(np.bincount(data.y, copies) == 0).tolist():
         rows = data.rows_of(code)
         copies[rows[data.weights[rows].argmax()]] = 1

@@ -4,6 +4,7 @@ import numpy as np
 
 import imbcore
 from imbcore import Array, Rng, Training, component
+from imbcore.components import as_learner
 from imbcore_ensembles.bootstrap import BalancedBootstrap
 from imbcore_ensembles.committee import Committee, hardness
 
@@ -22,7 +23,7 @@ class BalanceCascade(Committee):
     )
 
     def learn_with(self, training: Training, rng: Rng) -> None:
-        base, data = imbcore.as_learner(self.learner), training.data
+        base, data = as_learner(self.learner), training.data
         training = training.or_sampler(BalancedBootstrap())
         members = [imbcore.train(base, training.draw(rng), rng)]
         usable = members[0].usable(data.features)

@@ -3,6 +3,7 @@ from typing import Any, ClassVar
 
 import imbcore
 from imbcore import ImbcoreError, Rng, Training, component, constraints, param, part
+from imbcore.components import as_learner
 
 
 @component("class-weight")
@@ -25,11 +26,11 @@ class ClassWeight(imbcore.LearnerPreset):
 
     def validate(self) -> None:
         super().validate()
-        if not (inner := imbcore.as_learner(self.learner)).accepts_weights:
+        if not (inner := as_learner(self.learner)).accepts_weights:
             raise ImbcoreError(f"{self} needs a learner that takes weights, unlike {inner}. Use a sampler instead.")
 
     def learn_with(self, training: Training, rng: Rng) -> None:
-        inner = imbcore.as_learner(self.learner)
+        inner = as_learner(self.learner)
         if not isinstance(inner, imbcore.Scheme):
             self.learner_ = imbcore.train(inner, training.draw(rng).with_class_weight(self.class_weight), rng)
             return

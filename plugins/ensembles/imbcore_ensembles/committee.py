@@ -6,7 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 import imbcore
-from imbcore import Array, Learner, Matrix, Verdict, component, constraints, param, part
+from imbcore import Array, Learner, Matrix, component, constraints, param, part
+from imbcore.components import Classification, as_learner
+from imbcore.compute import spans
 
 MEMBERS_AT_ONCE = 16
 """Members are heard in batches, so that memory does not grow with their number."""
@@ -24,7 +26,7 @@ class Committee(imbcore.Scheme):
     @property
     def a_member(self) -> Learner:
         members: list[Learner] = getattr(self, "members_", [])
-        return members[0] if members else imbcore.as_learner(self.learner)
+        return members[0] if members else as_learner(self.learner)
 
     @property
     def gives_probabilities(self) -> bool:
@@ -52,7 +54,7 @@ class Committee(imbcore.Scheme):
     def mean_over_members(self, opinion: Callable[[Learner, Matrix], Array], features: Matrix) -> Array:
         usable, says = self.a_member.usable(features), self.says
         total: Any = 0.0
-        for batch in imbcore.spans(len(says), MEMBERS_AT_ONCE):
+        for batch in spans(len(says), MEMBERS_AT_ONCE):
             opinions = imbcore.parallel_map(lambda member: opinion(member, usable), self.members_[batch])
             for say, heard in zip(says[batch] / says.max(), opinions, strict=True):
                 total += say * heard
@@ -60,9 +62,9 @@ class Committee(imbcore.Scheme):
         return mean
 
 
-def ballots(verdict: Verdict) -> Array:
+def ballots(classified: Classification) -> Array:
     """A 1 in the column of each row's decision."""
-    return np.eye(verdict.scores.shape[1]).take(verdict.decisions, axis=0)
+    return np.eye(classified.scores.shape[1]).take(classified.decisions, axis=0)
 
 
 def hardness(member: Learner, usable: Matrix, y: Array) -> Array:

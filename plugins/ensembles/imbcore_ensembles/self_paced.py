@@ -5,6 +5,7 @@ import numpy as np
 
 import imbcore
 from imbcore import Array, Dataset, Rng, Selection, Training, component, constraints, param
+from imbcore.components import as_learner
 from imbcore_ensembles.bootstrap import BalancedBootstrap
 from imbcore_ensembles.committee import Committee, hardness
 
@@ -24,7 +25,7 @@ class SelfPaced(Committee):
     k_bins: int = param(5, constraints.whole(), "The number of bins of hardness in each class.")
 
     def learn_with(self, training: Training, rng: Rng) -> None:
-        base, data = imbcore.as_learner(self.learner), training.data
+        base, data = as_learner(self.learner), training.data
         training = training.or_sampler(BalancedBootstrap())
         members = [imbcore.train(base, training.draw(rng), rng)]
         usable, total_hardness = members[0].usable(data.features), np.zeros(len(data))

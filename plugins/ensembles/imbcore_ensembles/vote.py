@@ -4,6 +4,7 @@ import numpy as np
 
 import imbcore
 from imbcore import Array, Learner, Matrix, Rng, Training, component, constraints, param
+from imbcore.components import as_learner, favouring
 from imbcore_ensembles.bootstrap import BalancedBootstrap, bootstrap_rows
 from imbcore_ensembles.committee import Committee, ballots
 
@@ -31,7 +32,7 @@ class Vote(Committee):
     )
 
     def learn_with(self, training: Training, rng: Rng) -> None:
-        base = imbcore.as_learner(self.learner)
+        base = as_learner(self.learner)
         if not self.bootstrap:
             training = training.or_sampler(BalancedBootstrap())
         if training.has_subsets and self.bootstrap == "before":
@@ -57,10 +58,10 @@ class Vote(Committee):
             return super().scores(features)
         votes, mean = self.mean_over_members(_ballots_and_scores, features)
         winners = np.where(votes == votes.max(axis=1, keepdims=True), mean, -np.inf).argmax(axis=1)
-        scores = imbcore.favouring(mean, winners)
+        scores = favouring(mean, winners)
         return scores / scores.sum(axis=1, keepdims=True) if self.gives_probabilities else scores
 
 
 def _ballots_and_scores(member: Learner, usable: Matrix) -> Array:
-    verdict = member.judge(usable)
-    return np.stack([ballots(verdict), verdict.scores])
+    classified = member.classify(usable)
+    return np.stack([ballots(classified), classified.scores])

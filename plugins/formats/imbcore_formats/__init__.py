@@ -1,8 +1,8 @@
 """File formats: delimited text, Parquet, spreadsheets, ARFF, KEEL and OpenML."""
 
 import imbcore
-from imbcore import Format
 from imbcore_formats import arff, delimited, openml, parquet, spreadsheets
+from imbcore_tables import Format
 
 
 @imbcore.hookimpl

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import polars as pl
 
-from imbcore import Batch, ImbcoreError, RawTable, ReadOptions
+from imbcore import ImbcoreError
 from imbcore_formats import delimited
 from imbcore_formats.lines import Line, grid_of
 from imbcore_formats.streams import text_blocks
+from imbcore_tables import Batch, RawTable, ReadOptions
 
 QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)

@@ -12,11 +12,12 @@ from typing import BinaryIO
 import numpy as np
 import polars as pl
 
-from imbcore import Batch, ImbcoreError, RawTable, ReadOptions
+from imbcore import ImbcoreError
 from imbcore_formats.grids import raw_table
 from imbcore_formats.layout import HEAD_ROWS, Layout, find_layout
 from imbcore_formats.lines import Line, grid_of
 from imbcore_formats.streams import LONGEST_LINE, text_blocks
+from imbcore_tables import Batch, RawTable, ReadOptions
 
 SEPARATORS = "\t;|,"
 """In order of preference: commas may also be decimal marks."""

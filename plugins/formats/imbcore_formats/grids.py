@@ -6,8 +6,9 @@ from typing import Any
 
 import polars as pl
 
-from imbcore import Batch, ImbcoreError, RawTable, notice
+from imbcore import ImbcoreError, notice
 from imbcore_formats.layout import Layout
+from imbcore_tables import Batch, RawTable
 
 TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from imbcore import ImbcoreError, listing, notice
+from imbcore import ImbcoreError, notice
+from imbcore.errors import listing
 from imbcore_formats.header import split_head
 from imbcore_formats.lines import Line
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from imbcore import Batch
+from imbcore_tables import Batch
 
 
 class Line(NamedTuple):

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import polars as pl
 
-from imbcore import Batch, ImbcoreError, RawTable, ReadOptions
+from imbcore import ImbcoreError
+from imbcore_tables import Batch, RawTable, ReadOptions
 
 
 def read(source: Path, options: ReadOptions) -> RawTable:

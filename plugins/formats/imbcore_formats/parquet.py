@@ -8,7 +8,8 @@ from typing import BinaryIO
 
 import polars as pl
 
-from imbcore import Batch, ImbcoreError, RawTable, ReadOptions
+from imbcore import ImbcoreError
+from imbcore_tables import Batch, RawTable, ReadOptions
 
 CELLS_PER_BATCH = 1 << 23
 

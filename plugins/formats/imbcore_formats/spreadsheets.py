@@ -8,11 +8,13 @@ from typing import Any, BinaryIO
 
 import polars as pl
 
-from imbcore import ImbcoreError, RawTable, ReadOptions, listing, notice, suggestion
+from imbcore import ImbcoreError, notice
+from imbcore.errors import listing, suggestion
 from imbcore_formats.grids import raw_table
 from imbcore_formats.layout import HEAD_ROWS, find_layout
 from imbcore_formats.lines import Line, grid_of
 from imbcore_formats.streams import check_expansion
+from imbcore_tables import RawTable, ReadOptions
 
 MOST_ROWS = 1_048_575
 

@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import imbcore
-from imbcore import ReadOptions, read_table
+from imbcore import read_table
+from imbcore_tables import ReadOptions
 
 pytestmark = pytest.mark.filterwarnings("ignore::imbcore.Notice")
 EMPTY_ROW = "," * 6 + "\n"

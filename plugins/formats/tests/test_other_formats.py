@@ -7,7 +7,9 @@ import pytest
 import xlsxwriter
 
 import imbcore
-from imbcore import ReadOptions, Roles, TableFile, read_problem, read_table
+import imbcore_tables
+from imbcore import read_table
+from imbcore_tables import ReadOptions, Roles, TableFile, read_problem
 
 ARFF = r"""% A remark
 @RELATION weather
@@ -58,7 +60,7 @@ def test_keel_declares_its_target_and_other_dat_files_are_delimited(tmp_path, ch
 @pytest.mark.parametrize("name", ["data.parquet", "data.xlsx", "data.csv.gz", "data.tsv"])
 def test_what_is_written_reads_back(churn, tmp_path, name):
     table = churn.with_columns(pl.col("TotalCharges") * 1e-12, account=2**60 + pl.int_range(400))
-    imbcore.write_table([table[:150], table[150:]], tmp_path / name)
+    imbcore_tables.write_table([table[:150], table[150:]], tmp_path / name)
     back = read_table(tmp_path / name)
     assert back.drop("TotalCharges").equals(table.drop("TotalCharges"))
     assert back["TotalCharges"].to_numpy() == pytest.approx(
@@ -80,7 +82,7 @@ def test_a_workbook_with_a_title_and_several_sheets(churn, tmp_path):
 
 
 def test_text_in_a_workbook_stays_text(tmp_path):
-    imbcore.write_table([pl.DataFrame({"=name": ["=1+1", "{=1+1}"]})], path := tmp_path / "out.xlsx")
+    imbcore_tables.write_table([pl.DataFrame({"=name": ["=1+1", "{=1+1}"]})], path := tmp_path / "out.xlsx")
     assert b"<f" not in zipfile.Path(path, "xl/worksheets/sheet1.xml").read_bytes()
 
 

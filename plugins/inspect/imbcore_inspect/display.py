@@ -1,6 +1,7 @@
 from typing import Any
 
-from imbcore import listing, terminal
+from imbcore.cli import terminal
+from imbcore.errors import listing
 
 MOST_COLUMNS = 100
 

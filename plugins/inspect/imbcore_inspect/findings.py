@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from imbcore import Array, Dataset, Problem
+from imbcore import Array, Dataset
 from imbcore_inspect.giveaways import giveaways
+from imbcore_tables import Problem
 
 NEIGHBOURHOODS = {"safe": (4, 5), "borderline": (2, 3), "rare": (1,), "outlier": (0,)}
 """By how many of its five nearest neighbours are of a row's own class (Napierala and Stefanowski, 2016)."""

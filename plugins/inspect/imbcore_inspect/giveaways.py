@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from imbcore import Array, Dataset, Kind
+from imbcore import Array, Dataset
+from imbcore.data import Kind
 
 TELLING = 0.95
 """The balanced accuracy, on held-out rows, from which a column is reported."""

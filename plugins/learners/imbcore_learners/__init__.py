@@ -1,6 +1,5 @@
 """The usual classifiers, with scikit-learn's parameters. Name any other by its import path."""
 
-import imbcore
 from imbcore_learners.boosting import Boosting
 from imbcore_learners.knn import KNN
 from imbcore_learners.logistic import Logistic
@@ -9,8 +8,3 @@ from imbcore_learners.naive_bayes import NaiveBayes
 from imbcore_learners.trees import ExtraTrees, Forest, Tree
 
 __all__ = ["KNN", "MLP", "Boosting", "ExtraTrees", "Forest", "Logistic", "NaiveBayes", "Tree"]
-
-
-@imbcore.hookimpl
-def imbcore_learners() -> list[type[imbcore.Learner]]:
-    return [Boosting, ExtraTrees, Forest, KNN, Logistic, MLP, NaiveBayes, Tree]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imbcore import Array, Rng, lean, over_spans
+from imbcore import Array, Rng
+from imbcore.compute import lean, over_spans
 
 SEARCH_STEPS = (128, 64, 32, 16, 8, 4, 2, 1)
 MOST_BINS = sum(SEARCH_STEPS)

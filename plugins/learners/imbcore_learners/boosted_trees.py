@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from imbcore import Array, Rng, aligned, parallel_map, require_memory, spans
+from imbcore import Array, Rng, parallel_map
+from imbcore.compute import aligned, require_memory, spans
 from imbcore_learners import boosting_kernels as kernels
 from imbcore_learners.bins import Binned, binned
 from imbcore_learners.grove import Grove

@@ -1,10 +1,11 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 
-import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
+from imbcore.components import unlike_repeated_rows
+from imbcore.compute import one_blas_thread
 from imbcore.constraints import none, real, whole
 from imbcore_learners.base import ClassWeighted, n_logits, probabilities_of
 from imbcore_learners.grove import Grove
@@ -20,9 +21,9 @@ class Boosting(ClassWeighted):
     citation: ClassVar[str] = (
         "G. Ke and others, LightGBM: A Highly Efficient Gradient Boosting Decision Tree, NeurIPS, 2017."
     )
-    stored_types: ClassVar[Sequence[str]] = ("imbcore_learners.grove.Grove",)
+    stored_records: ClassVar[Mapping[str, type]] = {"trees": Grove}
     check_params: ClassVar[Mapping[str, Any]] = {"max_iter": 10, "min_samples_leaf": 5}
-    exemptions: ClassVar[Mapping[str, str]] = imbcore.unlike_repeated_rows("A leaf's least size counts rows.")
+    exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows("A leaf's least size counts rows.")
 
     learning_rate: float = param(0.1, real(above=0), "How much of each tree is added.")
     max_iter: int = param(100, whole(), "The number of rounds.")
@@ -43,7 +44,7 @@ class Boosting(ClassWeighted):
         self.start_ = (priors - priors[0])[-n_logits(n_classes) :]
         grower, logits = Grower(self, features, weights, rng), np.repeat(self.start_[:, None], len(y), axis=1)
         is_own, trees = y == np.arange(n_classes)[-len(logits) :, None], list[Grove]()
-        with imbcore.one_blas_thread():
+        with one_blas_thread():
             for _ in range(self.max_iter):
                 trees += map(grower.tree, logits, probabilities_of(logits)[-len(logits) :], is_own)
         self.trees_, self.n_iter_ = Grove.joined(trees), self.max_iter

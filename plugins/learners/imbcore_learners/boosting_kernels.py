@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imbcore import Array, inlined, lean
-from imbcore.lanes import load_four, store
+from imbcore import Array
+from imbcore.compute import inlined, lean
+from imbcore.compute.lanes import load_four, store
 from imbcore_learners.bins import Binned
 from imbcore_learners.shared_kernels import draw_column, next_state, partition
 

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imbcore import Array, inlined
+from imbcore import Array
+from imbcore.compute import inlined
 from imbcore_learners.items import ROW, key_of, value_of
 
 Cut = tuple[float, int, int]

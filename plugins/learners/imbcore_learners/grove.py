@@ -6,7 +6,8 @@ import attrs
 import numpy as np
 from scipy import sparse
 
-from imbcore import Array, Matrix, over_spans
+from imbcore import Array, Matrix
+from imbcore.compute import over_spans
 
 CELLS_PER_TASK = 1 << 20
 ROWS_PER_TASK = 1 << 13

@@ -6,8 +6,9 @@ its lower half. Zeros are never made items: they are what is left of a node, so 
 
 import numpy as np
 
-from imbcore import Array, inlined
-from imbcore.lanes import LANES, count_bits, load, not_above
+from imbcore import Array
+from imbcore.compute import inlined
+from imbcore.compute.lanes import LANES, count_bits, load, not_above
 
 ROW = 0xFFFFFFFF
 MAGNITUDE = 0x7FFFFFFF

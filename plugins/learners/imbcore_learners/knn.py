@@ -2,7 +2,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from imbcore import Array, Dataset, Matrix, Rng, Space, Unweighted, component, param
+from imbcore import Array, Dataset, Matrix, Rng, Unweighted, component, param
+from imbcore.compute import Space
 from imbcore.constraints import one_of, whole
 from imbcore_learners.base import Probabilistic
 

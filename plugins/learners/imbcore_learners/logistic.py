@@ -5,6 +5,7 @@ from scipy import optimize, sparse
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
+from imbcore.compute import one_blas_thread, spans
 from imbcore.constraints import flag, real, whole
 from imbcore_learners.base import ClassWeighted, n_logits, probabilities_of
 
@@ -37,7 +38,7 @@ class Logistic(ClassWeighted):
             return sum(losses) + penalty / 2 * np.square(planes[:, :-1]).sum(), slope.ravel()
 
         limits = {"maxiter": self.max_iter, "maxls": 50, "gtol": self.tol, "ftol": 64 * np.finfo(float).eps}
-        with imbcore.one_blas_thread():
+        with one_blas_thread():
             found = optimize.minimize(objective, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=limits)
         if not found.success:
             imbcore.notice(f"{self} stopped short of tol={self.tol:g}. Standardise the columns, or raise max_iter.")
@@ -70,8 +71,8 @@ class Logistic(ClassWeighted):
 def _tasks(features: Matrix) -> list[slice]:
     n_rows, width = features.shape
     if sparse.issparse(features):  # Each block has a gradient as long as a dense row.
-        return imbcore.spans(n_rows, max(CELLS_PER_TASK, 8 * width) * n_rows // (features.nnz + n_rows))
-    return imbcore.spans(n_rows, max(64, CELLS_PER_TASK // width))
+        return spans(n_rows, max(CELLS_PER_TASK, 8 * width) * n_rows // (features.nnz + n_rows))
+    return spans(n_rows, max(64, CELLS_PER_TASK // width))
 
 
 def _logits(planes: Array, features: Matrix) -> Array:

@@ -6,6 +6,8 @@ from sklearn import config_context
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
+from imbcore.components import blamed_on, unlike_repeated_rows
+from imbcore.compute import one_blas_thread, spans
 from imbcore.constraints import one_of, real, sequence_of, whole
 from imbcore_learners.base import ClassWeighted, in_single_precision
 
@@ -21,7 +23,7 @@ class MLP(ClassWeighted):
         f"sklearn.neural_network._stochastic_optimizers.{name}Optimizer" for name in ("Adam", "SGD")
     )
     check_params: ClassVar[Mapping[str, Any]] = {"hidden_layer_sizes": 8, "max_iter": 30, "learning_rate_init": 0.05}
-    exemptions: ClassVar[Mapping[str, str]] = imbcore.unlike_repeated_rows("Batches are of rows, whatever they weigh.")
+    exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows("Batches are of rows, whatever they weigh.")
 
     hidden_layer_sizes: Any = param(100, whole() | sequence_of(whole()), "The units in each hidden layer.")
     activation: str = param("relu", one_of("relu", "tanh", "logistic", "identity"), "The hidden units' function.")
@@ -38,10 +40,10 @@ class MLP(ClassWeighted):
         weights = None if data.weights is None and self.class_weight is None else self.weights_of(data)
         features = in_single_precision(data.features, self)
         unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
-        with imbcore.blamed_on(self), imbcore.one_blas_thread(), unchecked:
+        with blamed_on(self), one_blas_thread(), unchecked:
             self.estimator_ = MLPClassifier(**params).fit(features, data.y, weights)
         self.n_iter_ = self.estimator_.n_iter_
 
     def scores(self, features: Matrix) -> Array:
-        tasks = imbcore.spans(features.shape[0], ROWS_PER_TASK)
+        tasks = spans(features.shape[0], ROWS_PER_TASK)
         return np.concatenate(imbcore.parallel_map(lambda rows: self.estimator_.predict_proba(features[rows]), tasks))

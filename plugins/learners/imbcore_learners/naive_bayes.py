@@ -2,6 +2,7 @@ import numpy as np
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
+from imbcore.compute import one_blas_thread, spans
 from imbcore.constraints import real
 from imbcore_learners.base import ClassWeighted, probabilities_of
 
@@ -24,7 +25,7 @@ class NaiveBayes(ClassWeighted):
             gaps -= (shift := shares @ gaps)
             return origin + shift, shares @ np.square(gaps, out=gaps)
 
-        with imbcore.one_blas_thread():
+        with one_blas_thread():
             self.means_, variances = np.array([moments(code) for code in range(len(data.classes))]).swapaxes(0, 1)
             self.priors_ = np.bincount(data.y, weights) / weights.sum()
             apart = self.means_ - self.means_[self.priors_.argmax()]
@@ -40,5 +41,5 @@ class NaiveBayes(ClassWeighted):
             logits = [offset - (features[rows] - mean) ** 2 @ (0.5 / variance) for mean, variance, offset in classes]
             return probabilities_of(np.array(logits)).T
 
-        tasks = imbcore.spans(len(features), CELLS_PER_TASK // features.shape[1])
+        tasks = spans(len(features), CELLS_PER_TASK // features.shape[1])
         return np.concatenate(imbcore.parallel_map(score, tasks))

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from imbcore import Array, inlined
+from imbcore import Array
+from imbcore.compute import inlined
 
 
 @inlined

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imbcore import Array, inlined, kernel
-from imbcore.lanes import LANES
+from imbcore import Array, kernel
+from imbcore.compute import inlined
+from imbcore.compute.lanes import LANES
 from imbcore_learners.cuts import Rows, Rule, added, best_cut, purity_of, random_cut
 from imbcore_learners.items import ROW, SHORT_RUN, dense_items, sort, sparse_items, value_of
 from imbcore_learners.shared_kernels import draw_column, fraction, next_state, partition

@@ -3,7 +3,7 @@
 import itertools
 import math
 import numbers
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -11,6 +11,8 @@ from scipy import sparse
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
+from imbcore.components import unlike_repeated_rows
+from imbcore.compute import spans
 from imbcore.constraints import flag, none, one_of, real, whole
 from imbcore_learners.base import ClassWeighted, in_single_precision
 from imbcore_learners.grove import Grove
@@ -29,7 +31,7 @@ class Tree(ClassWeighted):
         "L. Breiman, J. Friedman, R. Olshen, C. Stone, Classification and Regression Trees, Wadsworth, 1984."
     )
     accepts_sparse: ClassVar[bool] = True
-    stored_types: ClassVar[Sequence[str]] = ("imbcore_learners.grove.Grove",)
+    stored_records: ClassVar[Mapping[str, type]] = {"trees": Grove}
     cuts_at_random: ClassVar[bool] = False
 
     criterion: str = param("gini", one_of("gini", "entropy", "log_loss"), "What a split minimises.")
@@ -110,7 +112,7 @@ class Forest(Tree):
 
     citation: ClassVar[str] = "L. Breiman, Random Forests, Machine Learning, 2001."
     check_params: ClassVar[Mapping[str, Any]] = {"n_estimators": 8}
-    exemptions: ClassVar[Mapping[str, str]] = imbcore.unlike_repeated_rows("The bootstrap draws rows, not weight.")
+    exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows("The bootstrap draws rows, not weight.")
 
     n_estimators: int = param(100, whole(), "The number of trees.")
     max_features: Any = param("sqrt", COLUMN_SHARES, "The columns tried at each split.")
@@ -134,7 +136,7 @@ class Forest(Tree):
             batch, stream = task
             return [member(stream) for _ in range(batch.start, batch.stop)]
 
-        batches = imbcore.spans(self.n_estimators, min(TREES_PER_STREAM, 1 + self.n_estimators // 20))
+        batches = spans(self.n_estimators, min(TREES_PER_STREAM, 1 + self.n_estimators // 20))
         grown = imbcore.parallel_map(members, zip(batches, rng.spawn(len(batches)), strict=True))
         trees, importances = zip(*itertools.chain(*grown), strict=True)
         self.trees_, removed = Grove.joined(trees), np.sum(importances, axis=0)

@@ -68,7 +68,7 @@ def test_copies_of_rows_give_the_tree_that_they_would_if_written_out(min_samples
     ours = imbcore.train(learner, data.take(np.arange(240)).take(rows), np.random.default_rng(0))
     theirs = DecisionTreeClassifier(max_depth=2, min_samples_leaf=min_samples_leaf)
     theirs.fit(data.features[rows], data.y[rows], WEIGHTS[rows])
-    np.testing.assert_allclose(ours.judge(UNSEEN).scores, theirs.predict_proba(UNSEEN))
+    np.testing.assert_allclose(ours.classify(UNSEEN).scores, theirs.predict_proba(UNSEEN))
 
 
 def test_naive_bayes_finds_nothing_in_constant_columns():

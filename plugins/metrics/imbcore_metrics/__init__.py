@@ -1,6 +1,5 @@
 """Metrics for two classes and for many."""
 
-import imbcore
 from imbcore_metrics.decisions import (
     F1,
     IBA,
@@ -37,8 +36,3 @@ __all__ = [
     "RocAuc",
     "Specificity",
 ]
-
-
-@imbcore.hookimpl
-def imbcore_metrics() -> list[type[imbcore.Metric]]:
-    return [globals()[name] for name in __all__]

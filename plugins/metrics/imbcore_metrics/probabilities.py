@@ -4,7 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from imbcore import Metric, Needs, Outcome, component
+from imbcore import Metric, Outcome, component
+from imbcore.components import Needs
 
 
 @component()

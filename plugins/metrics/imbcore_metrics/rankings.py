@@ -4,7 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from imbcore import Array, ImbcoreError, Needs, Outcome, component, constraints, param, share
+from imbcore import Array, ImbcoreError, Outcome, component, constraints, param, share
+from imbcore.components import Needs
 from imbcore_metrics.averaging import PerClass
 
 

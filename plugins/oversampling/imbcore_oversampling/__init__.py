@@ -1,6 +1,5 @@
 """Over-samplers."""
 
-import imbcore
 from imbcore_oversampling.moves import ExtrapolatingSMOTE, ReachingSMOTE
 from imbcore_oversampling.polynom_fit import PolynomFit
 from imbcore_oversampling.presets import ADASYN, SVMSMOTE, BorderlineSMOTE, KMeansSMOTE, ProWSyn
@@ -23,13 +22,3 @@ __all__ = [
     "RandomOverSampler",
     "ReachingSMOTE",
 ]
-
-
-@imbcore.hookimpl
-def imbcore_samplers() -> list[type[imbcore.Sampler]]:
-    return [RandomOverSampler, ROSE, SMOTE, BorderlineSMOTE, ADASYN, KMeansSMOTE, SVMSMOTE, PolynomFit, ProWSyn]
-
-
-@imbcore.hookimpl
-def imbcore_selectors() -> list[type[imbcore.Selector]]:
-    return [Proximity]

@@ -16,9 +16,9 @@ class ReachingSMOTE(SMOTE):
         partners, steps = super().moves(data, seeds, neighbours, lines, rng)
         reaches = rng.integers(neighbours.shape[1] + 1, size=len(seeds)) == 0
         asked, positions = np.unique(seeds[reaches], return_inverse=True)
-        strangers = data.space.nearest(asked, np.flatnonzero(data.y != data.y[seeds[0]]), 1).rows
-        if strangers.size:
-            partners[reaches] = strangers[positions, 0]
+        enemies = data.space.nearest(asked, np.flatnonzero(data.y != data.y[seeds[0]]), 1).rows
+        if enemies.size:
+            partners[reaches] = enemies[positions, 0]
             steps[reaches] /= 2
         return partners, steps
 

@@ -3,8 +3,8 @@ from typing import ClassVar
 import numpy as np
 from scipy import sparse
 
-import imbcore
 from imbcore import Array, Dataset, Matrix, OverSampler, Plan, Pool, Rng, component, constraints, param
+from imbcore.compute import moments_of, require_memory
 
 BYTES_PER_SPARSE_CELL = 48
 """A value and its index, in the offsets, the steps, the new rows and the result."""
@@ -45,10 +45,10 @@ def _even_steps(seeds: Array) -> Array:
 
 
 def _towards_mean(cells: Matrix, seeds: Array, steps: Array) -> Matrix:
-    means = imbcore.moments_of(cells).means
+    means = moments_of(cells).means
     if sparse.issparse(cells):
         n_bytes = BYTES_PER_SPARSE_CELL * len(seeds) * int(np.count_nonzero(means))
-        imbcore.require_memory(n_bytes, "A star, which fills the columns that its class uses,", "Use topology=mesh.")
+        require_memory(n_bytes, "A star, which fills the columns that its class uses,", "Use topology=mesh.")
         ways = sparse.csr_array(means[None, :])[np.zeros(len(seeds), np.intp)] - cells[seeds]
         return sparse.diags_array(steps) @ ways
     offsets = (means - cells).take(seeds, axis=0)

@@ -3,7 +3,8 @@
 from typing import Any, ClassVar
 
 import imbcore
-from imbcore import CountingPreset, TakesJobs, component, constraints, param, part
+from imbcore import component, constraints, param, part
+from imbcore.components import CountingPreset, TakesJobs
 from imbcore_oversampling.moves import ExtrapolatingSMOTE, ReachingSMOTE, SafetyParameters
 from imbcore_oversampling.polynom_fit import PolynomFit
 from imbcore_oversampling.proximity import LevelParameters, Proximity

@@ -5,7 +5,9 @@ import numpy as np
 from scipy import sparse
 
 import imbcore
-from imbcore import Array, Dataset, ImbcoreError, Kind, OverSampler, Plan, Pool, Rng, component, constraints, param
+from imbcore import Array, Dataset, ImbcoreError, OverSampler, Plan, Pool, Rng, component, constraints, param
+from imbcore.compute import moments_of, over_spans
+from imbcore.data import Kind
 
 CELLS_PER_STREAM = 1 << 17
 
@@ -31,7 +33,7 @@ class ROSE(OverSampler):
         is_numeric = data.kinds < Kind.FLAG
         n_numeric = np.count_nonzero(is_numeric)
         silverman = (4 / ((n_numeric + 2) * len(pool.rows))) ** (1 / (n_numeric + 4))
-        spreads = imbcore.moments_of(data.cells[pool.rows]).spreads * is_numeric
+        spreads = moments_of(data.cells[pool.rows]).spreads * is_numeric
         bandwidths = self._shrinkage_of(data, pool.code) * silverman * spreads
         if not bandwidths.any():
             return Plan.copy(seeds)
@@ -59,5 +61,5 @@ def _noise(count: int, bandwidths: Array, rng: Rng) -> Array:
         np.random.Generator(np.random.SFC64([seed, rows.start])).standard_normal(out=noise[rows])
         noise[rows] *= bandwidths
 
-    imbcore.over_spans(fill, count, CELLS_PER_STREAM // len(bandwidths))
+    over_spans(fill, count, CELLS_PER_STREAM // len(bandwidths))
     return noise

@@ -2,8 +2,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-import imbcore
-from imbcore import Array, Dataset, Kind, OverSampler, Plan, Pool, Rng, component, constraints, param
+from imbcore import Array, Dataset, OverSampler, Plan, Pool, Rng, component, constraints, param
+from imbcore.data import Kind
+from imbcore_oversampling.declared import with_categories
 
 COLUMNS = constraints.Constraint(
     "a list of column names or positions, or a mask", lambda value: np.asarray(value, object).ndim == 1
@@ -52,7 +53,7 @@ class SMOTE(OverSampler):
 
     def _with_declared_categories(self, data: Dataset) -> Dataset:
         is_auto = isinstance(self.categorical_features, str) and self.categorical_features == "auto"
-        return data if is_auto else imbcore.with_categories(data, self.categorical_features)
+        return data if is_auto else with_categories(data, self.categorical_features)
 
     def _voted_columns(self, data: Dataset) -> list[int]:
         has_numbers = (data.kinds < Kind.FLAG).any()

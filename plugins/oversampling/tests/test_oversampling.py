@@ -33,7 +33,7 @@ def nearest(X, row, is_candidate, k):
     return candidates[np.argsort(cdist(X[[row]], X[candidates])[0])[:k]]
 
 
-def strangers(X, y, row, k):
+def enemies(X, y, row, k):
     return np.count_nonzero(y[nearest(X, row, np.True_, k)] != y[row])
 
 
@@ -152,8 +152,7 @@ def test_declared_categories_act_as_typed_ones(declared, categorical):
 @pytest.mark.filterwarnings("ignore::imbcore.Notice")
 def test_declared_positions_count_the_columns_that_a_pipeline_leaves_out():
     X, y = coded(1)
-    data = Dataset(pd.DataFrame(np.column_stack([np.ones(len(y)), X]), columns=list("kabcd")), y)
-    data.keep = ()
+    data = imbcore.Pipeline().dataset(pd.DataFrame(np.column_stack([np.ones(len(y)), X]), columns=list("kabcd")), y)
     made = imbcore.sampler("smote", categorical_features=[0, 4]).resample(data, np.random.default_rng(0))
     assert made.cells.shape[1] == 4
     assert set(made.cells[:, 3]) == set(X[:, 3])
@@ -183,7 +182,7 @@ def test_borderline_smote_seeds_from_the_rows_that_imbalanced_learn_finds_in_dan
     assert_among_nearest(X, seeds, lines_of(X, made, seeds)[0], lambda seed: y == y[seed], 3)
 
 
-def test_borderline_2_also_goes_under_half_way_to_the_nearest_stranger():
+def test_borderline_2_also_goes_under_half_way_to_the_nearest_enemy():
     X, y = standardised(500, 50)
     made, seeds = new_rows("borderline-smote", X, y, kind="borderline-2", k_neighbors=3)
     partners, steps = lines_of(X, made, seeds)
@@ -196,10 +195,10 @@ def test_borderline_2_also_goes_under_half_way_to_the_nearest_stranger():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_adasyn_seeds_in_proportion_to_the_strangers_around(seed):
+def test_adasyn_seeds_in_proportion_to_the_enemies_around(seed):
     X, y = standardised(200, 40, seed=seed)
     made, seeds = new_rows("adasyn:n_neighbors=4", X, y)
-    weights = np.array([strangers(X, y, row, 4) * y[row] for row in range(len(y))])
+    weights = np.array([enemies(X, y, row, 4) * y[row] for row in range(len(y))])
     assert np.abs(np.bincount(seeds, minlength=len(y)) - 160 * weights / weights.sum()).max() < 1
     assert_among_nearest(X, seeds, lines_of(X, made, seeds)[0], lambda _: y == 1, 4)
 
@@ -220,7 +219,7 @@ def test_kmeans_smote_fills_the_clusters_where_the_class_is_at_home_by_sparsity(
 def test_svm_smote_goes_inwards_from_crowded_support_vectors_and_outwards_from_safe_ones():
     X, y = standardised(400, 80, gap=2)
     made, seeds = new_rows("svm-smote:out_step=0.3", X, y, svm_estimator=SVC())
-    crowds = np.array([strangers(X, y, row, 10) for row in range(len(y))])
+    crowds = np.array([enemies(X, y, row, 10) for row in range(len(y))])
     assert set(seeds) == {row for row in SVC().fit(X, y).support_ if y[row] and crowds[row] < 10}
     partners, steps = lines_of(X, made, seeds)
     assert_among_nearest(X, seeds, partners, lambda _: y == 1, 5)

@@ -1,6 +1,7 @@
 """`--report PAGE.html`. Its plots are the functions of `imbcore_report.plots`."""
 
 import imbcore
+from imbcore_commands import Report
 
 try:
     from imbcore_report import plots
@@ -12,5 +13,5 @@ __all__ = ["plots", "write_page"]
 
 
 @imbcore.hookimpl
-def imbcore_reports() -> list[imbcore.Report]:
-    return [imbcore.Report(suffix, write_page) for suffix in ("html", "htm")]
+def imbcore_reports() -> list[Report]:
+    return [Report(suffix, write_page) for suffix in ("html", "htm")]

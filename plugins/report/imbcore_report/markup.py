@@ -10,7 +10,7 @@ from pathlib import Path
 import matplotlib
 from matplotlib.figure import Figure
 
-from imbcore import terminal
+from imbcore.cli import terminal
 from imbcore_report.canvas import STYLE
 
 CSS = Path(__file__).with_name("page.css").read_text(encoding="utf-8")

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-import imbcore
-from imbcore import Evaluation, Outcome, Run, Tested
+from imbcore import Evaluation, Outcome
+from imbcore.storage import replacing
+from imbcore_commands import Run, Tested
 from imbcore_report import curves, plots
 from imbcore_report.markup import document, element, picture, side_by_side, table
 
@@ -27,7 +28,7 @@ def write_page(run: Run, path: Path) -> None:
         element("pre", run.command),
         element("p", versions),
     ]
-    with imbcore.replacing(path) as file:
+    with replacing(path) as file:
         file.write(document(title, pieces).encode(errors="replace"))
 
 

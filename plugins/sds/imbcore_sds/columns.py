@@ -3,12 +3,12 @@
 import functools
 from collections.abc import Callable, Iterator
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy import sparse
 
-from imbcore import Array, Dataset, Matrix, spans
+from imbcore import Array, Dataset, Matrix
+from imbcore.compute import spans
 
 CELLS_PER_BLOCK = 1 << 16
 
@@ -17,11 +17,10 @@ Value = TypeVar("Value")
 
 def once_per_dataset(compute: Callable[[Dataset], Value]) -> Callable[[Dataset], Value]:
     """Classes, clusters and an ensemble's draws share the result, which goes when the data set does."""
-    known: WeakKeyDictionary[Dataset, Value] = WeakKeyDictionary()
 
     @functools.wraps(compute)
     def remembered(data: Dataset) -> Value:
-        return known[data] if data in known else known.setdefault(data, compute(data))
+        return data.cached(compute, lambda: compute(data))
 
     return remembered
 
@@ -63,7 +62,7 @@ def ranges(data: Dataset) -> Array:
 
 def moments(data: Dataset, rows: Array) -> Array:
     """Two lines: the mean and the standard deviation of each normalised column over these rows."""
-    centre = data.encoding.means  # Sums around it lose no precision to a large offset.
+    centre = data.statistics.means  # Sums around it lose no precision to a large offset.
     sums = np.zeros((2, len(centre)))
     if sparse.issparse(data.cells):
         stored = filled(data.cells, rows, centre)
@@ -82,5 +81,5 @@ def moments(data: Dataset, rows: Array) -> Array:
 
 def shared_cells(data: Dataset, rows: Array, others: Array) -> float:
     """The share of cells in which each of `rows` equals its counterpart in `others`."""
-    first, second = (filled(data.cells, side, data.encoding.means) for side in (rows, others))
+    first, second = (filled(data.cells, side, data.statistics.means) for side in (rows, others))
     return float(1 - (first != second).sum() / (len(rows) * first.shape[1]))

@@ -14,12 +14,13 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 from scipy import sparse
 
-from imbcore import Array, Rng, kernel, spans
+from imbcore import Array, Rng, kernel
+from imbcore.compute import spans
+from imbcore.compute.random import STRIDE, below, random_bits
 from imbcore_sds.layout import Layout
 
 U32, U64 = np.uint32, np.uint64
 HALF, LOW_HALF = U64(32), U64(2**32 - 1)
-GOLDEN_GAP = U64(0x9E3779B97F4A7C15)
 INACTIVE = U32(2**32 - 1)
 LANES = 16
 """Vector loops run to a multiple of this, so that they leave no branching remainder."""
@@ -95,7 +96,7 @@ def _remove(
         # Through 32 bits, so that LLVM may use narrow multiplications.
         last, n_agents = U64(U32(len(rows) - 1 - removal)), U64(U32(swarms[removal]))
         n_lanes = (n_agents + U64(LANES - 1)) & ~U64(LANES - 1)
-        model = _below(_hashed(~counter), last + U64(1))
+        model = below(random_bits(~counter), last + U64(1))
         is_large = last >= max(U64(CACHED_ROWS), n_agents)
         counter = _draw(draws, counter, n_agents, n_iterations, width, model, last, is_large)
         for agent in range(n_lanes):  # Nobody is active at first, so every agent starts on a new row.
@@ -128,21 +129,21 @@ def _draw(
     n_drawn, running = n_iterations + U64(is_large), counter
     for test in range(n_drawn * n_agents):
         # One hash serves a test: its high half gives a row, and its low half a column and an agent.
-        bits = _hashed(running)
-        running += GOLDEN_GAP
-        slot, fraction = _below(bits, last), (bits & LOW_HALF) * width
+        bits = random_bits(running)
+        running += STRIDE
+        slot, fraction = below(bits, last), (bits & LOW_HALF) * width
         draws.new_slots[test] = last if slot == model else slot
         draws.columns[test] = fraction >> HALF
         draws.polled[test] = (fraction & LOW_HALF) * n_agents >> HALF
     if is_large:
         for iteration in range(n_drawn):
             first = iteration * n_agents
-            start = _below(_hashed(counter + first * GOLDEN_GAP), last)
+            start = below(random_bits(counter + first * STRIDE), last)
             for agent in range(n_agents):
                 place = U32(start + agent)
                 place = min(place, U32(place - last))  # Wraps around the end.
                 draws.new_slots[first + agent] = U32(last) if place == U32(model) else place
-    return counter + n_iterations * n_agents * GOLDEN_GAP
+    return counter + n_iterations * n_agents * STRIDE
 
 
 @step
@@ -216,19 +217,6 @@ def _elect(swarm: Swarm, n_agents: Any, n_active: Any, votes: Array, weights: Ar
         if score > best:  # Agents are alike, so the first of a tie is a random one.
             winner, best = slot, score
     return winner
-
-
-@step
-def _below(bits: Any, bound: Any) -> Any:
-    return (bits >> HALF) * bound >> HALF
-
-
-@step
-def _hashed(counter: Any) -> Any:
-    """SplitMix64. Any draw follows from its number alone, so a loop of them vectorises."""
-    bits = (counter ^ (counter >> U64(30))) * U64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> U64(27))) * U64(0x94D049BB133111EB)
-    return bits ^ (bits >> U64(31))
 
 
 @step

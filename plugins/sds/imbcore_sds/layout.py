@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from imbcore import Array, Dataset, Kind, Matrix, spans
+from imbcore import Array, Dataset, Matrix
+from imbcore.compute import spans
+from imbcore.data import Kind
 from imbcore_sds.columns import extremes, filled, filled_blocks, once_per_dataset, ranges
 
 MOST_DISCRETE_VALUES = 32
@@ -36,19 +38,19 @@ def lay_out(data: Dataset, rows: Array, threshold: float | str) -> Layout:
     is_large = not sparse.issparse(data.cells) and len(rows) * len(tolerances) > MOST_EXACT_CELLS
     if is_large and (rounded := _in_bytes(data, rows, tolerances)):
         return rounded
-    return Layout(filled(data.cells, rows, data.encoding.means), tolerances)
+    return Layout(filled(data.cells, rows, data.statistics.means), tolerances)
 
 
 def _in_bytes(data: Dataset, rows: Array, tolerances: Array) -> Layout | None:
     """Each column's range as 255 steps, unless that is too coarse. Small whole numbers stay exact."""
     is_exact = np.isin(data.kinds, (Kind.INTEGER, Kind.FLAG, Kind.CATEGORY)) & (ranges(data) <= BYTE_STEPS)
-    is_exact[data.encoding.incomplete] = False
+    is_exact[data.statistics.incomplete] = False
     factors = np.where(is_exact, 1.0, BYTE_STEPS / ranges(data))
     steps = np.minimum(tolerances * factors, BYTE_STEPS).astype(np.uint8)
     if (steps[~is_exact] < FEWEST_ROUNDED_STEPS).any():
         return None
     codes, low = np.empty((len(rows), len(steps)), np.int8), extremes(data)[0]
-    for span, block in filled_blocks(data.cells, rows, data.encoding.means):
+    for span, block in filled_blocks(data.cells, rows, data.statistics.means):
         codes[span] = np.rint((block - low) * factors) + BYTE.min
     return Layout(codes, steps)
 
@@ -66,8 +68,8 @@ def _dense_automatic(data: Dataset) -> Layout:
     is_continuous[list(levels)] = False
     fits_bytes = extremes(data)[1].max(initial=0, where=is_nominal) <= BYTE_STEPS
     codes = np.empty(data.cells.shape, np.int8 if fits_bytes else np.float64)
-    origins = np.where(is_nominal, -BYTE.min, data.encoding.means)
-    factors = np.where(is_nominal, 1.0, STEPS_PER_DEVIATION / data.encoding.spreads)
+    origins = np.where(is_nominal, -BYTE.min, data.statistics.means)
+    factors = np.where(is_nominal, 1.0, STEPS_PER_DEVIATION / data.statistics.spreads)
     for span, block in filled_blocks(data.cells, np.arange(len(data)), _stand_ins(data, is_continuous)):
         steps = _on_grid(block, origins, factors)
         codes[span] = steps if fits_bytes else np.where(is_nominal, block, steps)
@@ -80,7 +82,7 @@ def _sparse_automatic(data: Dataset) -> Layout:
     """The same matches as on the dense table, with zeros left unstored."""
     is_continuous = ~_is_discrete(_count_sparse_values(data.cells), len(data)) & (data.kinds != Kind.FLAG)
     cells = filled(data.cells, np.arange(len(data)), _stand_ins(data, is_continuous))
-    grid = data.encoding.means[cells.indices], STEPS_PER_DEVIATION / data.encoding.spreads[cells.indices]
+    grid = data.statistics.means[cells.indices], STEPS_PER_DEVIATION / data.statistics.spreads[cells.indices]
     steps = _on_grid(cells.data, *grid) - _on_grid(np.zeros(cells.nnz), *grid)
     cells.data = np.where(is_continuous[cells.indices], steps, cells.data)
     return Layout(cells, np.where(is_continuous, float(TOLERATED_STEPS), 0.0))
@@ -95,7 +97,7 @@ def _on_grid(values: Array, origins: Array, factors: Array) -> Array:
 def _stand_ins(data: Dataset, is_continuous: Array) -> Array:
     """A missing value stands at the mean of a continuous column, and is a value of its own in any other."""
     high = extremes(data)[1]
-    return np.where(is_continuous, data.encoding.means, high + np.maximum(1, np.abs(high)))
+    return np.where(is_continuous, data.statistics.means, high + np.maximum(1, np.abs(high)))
 
 
 def _is_discrete(n_values: Array | int, n_rows: int) -> Array:

@@ -5,7 +5,9 @@ import numpy as np
 from scipy import sparse
 
 import imbcore
-from imbcore import Array, Dataset, Matrix, Rng, Selection, Selector, component, constraints, kmeans, param
+from imbcore import Array, Dataset, Matrix, Rng, Selection, Selector, component, constraints, param
+from imbcore.compute import spans
+from imbcore_selectors import kmeans
 
 SAMPLE_PER_CLUSTER, SMALLEST_SAMPLE = 256, 4096
 SPREAD_SAMPLE = 512
@@ -88,14 +90,14 @@ def _clusters(data: Dataset, n_clusters: int, rng: Rng) -> Array:
     centres = kmeans.find_centres(sample, min(n_clusters, sample.shape[0]), rng)
 
     def joined(rows: slice) -> Array:
-        return kmeans.nearest_centres(data.encoding.features(data.cells[rows], data.scale), centres)[0]
+        return kmeans.nearest_centres(data.points_of(rows), centres)[0]
 
-    return np.concatenate(imbcore.parallel_map(joined, imbcore.spans(len(data), SMALLEST_SAMPLE)))
+    return np.concatenate(imbcore.parallel_map(joined, spans(len(data), SMALLEST_SAMPLE)))
 
 
 def _sampled_points(data: Dataset, rows: Array, most: int, rng: Rng) -> Matrix:
     chosen = rows if len(rows) <= most else np.sort(rng.choice(rows, most, replace=False))
-    return data.encoding.features(data.cells[chosen], data.scale)
+    return data.points_of(chosen)
 
 
 def _mean_distances(data: Dataset, members: list[Array], rng: Rng) -> Array:

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from imbcore import Dataset, Rng, Selection, Selector, component, constraints, param
-from imbcore_selectors.strangers import stranger_shares
+from imbcore_selectors.enemies import enemy_shares
 
 
 @component("borderline")
@@ -23,7 +23,7 @@ class Borderline(Selector):
     def select(self, data: Dataset, targets: Mapping[int, int], rng: Rng) -> Selection:
         weights = np.zeros(len(data))
         for rows in map(data.rows_of, targets):
-            shares = stranger_shares(data, rows, self.m_neighbors, at_least=0.5)
+            shares = enemy_shares(data, rows, self.m_neighbors, at_least=0.5)
             weights[rows] = (shares >= 0.5) & (shares < 1)
         return Selection(weights)
 
@@ -42,5 +42,5 @@ class Density(Selector):
     def select(self, data: Dataset, targets: Mapping[int, int], rng: Rng) -> Selection:
         weights = np.zeros(len(data))
         for rows in map(data.rows_of, targets):
-            weights[rows] = stranger_shares(data, rows, self.n_neighbors)
+            weights[rows] = enemy_shares(data, rows, self.n_neighbors)
         return Selection(weights)

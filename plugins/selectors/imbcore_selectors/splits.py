@@ -4,21 +4,20 @@ from typing import Any
 
 import numpy as np
 
-import imbcore
-from imbcore import Array, Dataset, Rng, Split
+from imbcore import Array, Dataset, Rng
+from imbcore.components import as_learner
+from imbcore.data import Split, split_real_rows
 
 
 def shown_to(learner: Any, data: Dataset) -> Dataset:
     """The same rows, standardised if the sampler's distances are, and weighted if this learner takes weights."""
-    view = data.with_weights(data.weights if imbcore.as_learner(learner).accepts_weights else None)
-    if data.scale != data.scale_features:
-        view.features, view.scale_features = data.points, data.scale
-    return view
+    view = data.with_weights(data.weights if as_learner(learner).accepts_weights else None)
+    return view.with_points_as_features()
 
 
 def bootstrap_splits(data: Dataset, count: int, rng: Rng) -> list[Split]:
     """Bags of whole groups, drawn with replacement class by class, and the rows outside each. Each has every class."""
-    return imbcore.split_real_rows(data, lambda y, blocks: _bags(y, blocks, count, rng))
+    return split_real_rows(data, lambda real: _bags(real.y, real.blocks, count, rng))
 
 
 def _bags(y: Array, blocks: Array | None, count: int, rng: Rng) -> list[Split]:

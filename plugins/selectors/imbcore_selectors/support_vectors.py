@@ -5,8 +5,8 @@ import numpy as np
 
 import imbcore
 from imbcore import Array, Dataset, ImbcoreError, Rng, Selection, Selector, component, constraints, param, part
+from imbcore_selectors.enemies import enemy_shares
 from imbcore_selectors.splits import shown_to
-from imbcore_selectors.strangers import stranger_shares
 
 ALWAYS_WHOLE = 10_000
 """One fit to so few rows is quick at any ratio."""
@@ -37,7 +37,7 @@ class SupportVectors(Selector):
         for code in targets:
             rows = support[data.y[support] == code]
             if self.m_neighbors is not None:
-                rows = rows[stranger_shares(data, rows, self.m_neighbors, at_least=1) < 1]
+                rows = rows[enemy_shares(data, rows, self.m_neighbors, at_least=1) < 1]
             weights[rows] = 1
         return Selection(weights)
 
@@ -51,7 +51,7 @@ class SupportVectors(Selector):
         rows = np.union1d(others, rng.choice(crowd, (room + 1) // 2, replace=False))
         fitted, support = self._fit(data.take(rows), rng)
         for _ in range(3 if largest in targets else 1):  # The other classes' support vectors settle first.
-            margins = fitted.judge(data.features).scores[:, largest]
+            margins = fitted.classify(data.features).scores[:, largest]
             margins[rows[support]] = -np.inf
             rows = np.union1d(others, crowd[np.argsort(margins[crowd], kind="stable")[:room]])
             fitted, support = self._fit(data.take(rows), rng)

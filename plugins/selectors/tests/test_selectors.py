@@ -23,7 +23,7 @@ def standardised(X):
     return (X - X.mean(axis=0)) / X.std(axis=0)
 
 
-def strangers(X, y, k):
+def enemies(X, y, k):
     distances = cdist(standardised(X), standardised(X)).round(9)
     np.fill_diagonal(distances, np.inf)
     return (y[np.argsort(distances, axis=1, kind="stable")[:, :k]] != y[:, None]).sum(axis=1)
@@ -35,7 +35,7 @@ def test_borderline_and_density_match_their_definitions_for_every_class(sizes, h
     for seed, k in enumerate((1, 2, 5, 10)):
         X, y = blobs(*sizes, width=2, seed=seed)
         X = X.round() if has_ties else X
-        data, every, count = Dataset(X, y), dict.fromkeys(range(len(sizes)), 1), strangers(X, y, k)
+        data, every, count = Dataset(X, y), dict.fromkeys(range(len(sizes)), 1), enemies(X, y, k)
         assert np.array_equal(select("borderline", data, every, m_neighbors=k).weights, (k / 2 <= count) & (count < k))
         assert np.allclose(select("density", data, every, n_neighbors=k).weights, count / k)
 
@@ -49,13 +49,13 @@ def test_borderline_finds_the_rows_that_imbalanced_learn_calls_in_danger():
 
 
 def test_the_majority_is_not_searched_against_itself(monkeypatch):
-    pairs, nearest = [], imbcore.Space.nearest
+    pairs, nearest = [], imbcore.compute.Space.nearest
 
     def counting(space, rows, among, k):
         pairs.append(len(rows) * len(among))
         return nearest(space, rows, among, k)
 
-    monkeypatch.setattr(imbcore.Space, "nearest", counting)
+    monkeypatch.setattr(imbcore.compute.Space, "nearest", counting)
     select("density", Dataset(*blobs(5000, 20)), {0: 20})
     assert sum(pairs) < 5000 * 20 * 10
 
@@ -131,7 +131,7 @@ def test_clusters_are_as_tight_as_scikit_learns(n_rows, layout):
 def test_support_vectors_are_those_of_libsvm_less_the_noise(learner, sizes):
     X, y = blobs(*sizes, gap=1)
     is_support = np.isin(np.arange(len(y)), SVC(tol=1e-7).fit(standardised(X), y).support_)
-    is_noise, data, every = strangers(X, y, 4) == 4, Dataset(X, y), dict.fromkeys(range(len(sizes)), 1)
+    is_noise, data, every = enemies(X, y, 4) == 4, Dataset(X, y), dict.fromkeys(range(len(sizes)), 1)
     assert (is_support & is_noise).any()
     for m_neighbors, expected in ((4, is_support & ~is_noise), (None, is_support)):
         weights = select("support-vectors", data, every, learner=learner, m_neighbors=m_neighbors).weights
@@ -190,15 +190,15 @@ def test_misclassified_is_the_vote_of_learners_that_saw_neither_row_nor_group(n_
     groups = np.arange(120) // group_size
     data = numbered(*sizes, groups=groups if group_size > 1 else None)
     weights = witnessed(data, {1: 90}, n_estimators=n_estimators)
-    verdicts = {}
+    classifications = {}
     for seen, judged, scores in Witness.log:
         assert not set(groups[seen]) & set(groups[judged])
         for row, score in zip(judged, scores, strict=True):
-            verdicts.setdefault(row, []).append(score)
-    assert set(data.y[list(verdicts)]) == {1}
-    assert len(verdicts) >= (0.8 if n_estimators else 1) * sizes[1]
+            classifications.setdefault(row, []).append(score)
+    assert set(data.y[list(classifications)]) == {1}
+    assert len(classifications) >= (0.8 if n_estimators else 1) * sizes[1]
     expected = np.zeros(len(data))
-    for row, scores in verdicts.items():
+    for row, scores in classifications.items():
         votes, totals = np.bincount(np.argmax(scores, axis=1), minlength=len(sizes)), np.sum(scores, axis=0)
         expected[row] = max(range(len(sizes)), key=lambda code: (votes[code], totals[code])) != 1
     assert np.array_equal(weights, expected)
@@ -207,8 +207,7 @@ def test_misclassified_is_the_vote_of_learners_that_saw_neither_row_nor_group(n_
 @pytest.mark.parametrize("n_estimators", [None, 7])
 @pytest.mark.parametrize("group_copies", [False, True])
 def test_copies_from_an_earlier_sampler_are_held_out_with_their_seed(n_estimators, group_copies):
-    real = numbered(60, 10)
-    real.group_copies = group_copies
+    real = numbered(60, 10).with_settings(group_copies=group_copies)
     copied = imbcore.sampler("random-over").resample(real, np.random.default_rng(0))
     witnessed(copied, {1: 90}, n_estimators=n_estimators)
     assert Witness.log

@@ -6,6 +6,8 @@ from scipy import sparse
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, constraints, param
+from imbcore.components import unlike_repeated_rows
+from imbcore.compute import Space, spans
 from imbcore_smmo.weighting import inverse_shares
 
 CELLS_PER_BATCH = 1 << 17
@@ -16,7 +18,7 @@ class LWLR(imbcore.Learner):
     """Locally weighted linear regression: for each query, a plane through its nearest rows' 0/1 class targets."""
 
     accepts_sparse: ClassVar[bool] = True
-    exemptions: ClassVar[Mapping[str, str]] = imbcore.unlike_repeated_rows(
+    exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows(
         "A repeated row takes up several of the n_neighbors places, and a weighted one takes one."
     )
 
@@ -32,7 +34,7 @@ class LWLR(imbcore.Learner):
 
     def scores(self, features: Matrix) -> Array:
         """Each class's plane at the query. They sum to 1, but may lie outside 0 to 1."""
-        space, targets = imbcore.Space(self.points_), np.eye(len(self.classes_))
+        space, targets = Space(self.points_), np.eye(len(self.classes_))
         neighbours, distances = space.nearest_to(features, np.arange(len(self.codes_)), self.n_neighbors)
         codes = self.codes_[neighbours]
         scores: Array = targets[codes[:, 0]]
@@ -47,7 +49,7 @@ class LWLR(imbcore.Learner):
             scores[queries] = np.einsum("qn,qnc->qc", _influences(gaps, shares, ridges), targets[codes[queries]])
 
         cells = neighbours.shape[1] * features.shape[1]
-        imbcore.parallel_map(fit_planes, imbcore.spans(len(mixed), CELLS_PER_BATCH // cells))
+        imbcore.parallel_map(fit_planes, spans(len(mixed), CELLS_PER_BATCH // cells))
         return scores
 
 

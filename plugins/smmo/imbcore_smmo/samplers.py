@@ -5,6 +5,7 @@ import numpy as np
 
 import imbcore
 from imbcore import Dataset, Plan, Pool, Rng, component, constraints, param, part
+from imbcore.components import CountingPreset
 from imbcore_smmo.weighting import inverse_shares
 
 
@@ -30,7 +31,7 @@ class DistanceSMOTE(imbcore.OverSampler):
 
 
 @component("smmo")
-class SMMO(imbcore.CountingPreset):
+class SMMO(CountingPreset):
     """Over-sample, with distance-smote, the rows that bagged locally weighted regression gets wrong out of bag."""
 
     citation: ClassVar[str] = DistanceSMOTE.citation

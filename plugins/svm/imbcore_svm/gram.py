@@ -4,7 +4,8 @@ import attrs
 import numpy as np
 from scipy import sparse
 
-from imbcore import Array, ImbcoreError, Matrix, aligned
+from imbcore import Array, ImbcoreError, Matrix
+from imbcore.compute import aligned
 from imbcore_svm import kernels
 from imbcore_svm.kernels import padded
 from imbcore_svm.points import Kernel, Points

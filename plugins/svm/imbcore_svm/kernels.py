@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numba import uintp
 
-from imbcore import Array, inlined, kernel
-from imbcore.lanes import LANES, decay, filled, if_above, larger, load, peak, store, widened
+from imbcore import Array, kernel
+from imbcore.compute import inlined
+from imbcore.compute.lanes import LANES, decay, filled, if_above, larger, load, peak, store, widened
 
 DEPTH = 32
 """The sources in one tile, which stays in the first-level cache."""

@@ -1,4 +1,4 @@
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import attrs
@@ -7,6 +7,7 @@ from scipy import sparse
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
+from imbcore.components import unlike_repeated_rows
 from imbcore.constraints import class_weights, one_of, real, whole
 
 
@@ -32,12 +33,12 @@ class SVM(SVMParameters, imbcore.Learner):
     """
 
     accepts_sparse: ClassVar[bool] = True
-    stored_types: ClassVar[Sequence[str]] = (
-        "imbcore_svm.machines.Machines",
-        "imbcore_svm.points.Kernel",
-        "imbcore_svm.points.Points",
-    )
-    exemptions: ClassVar[Mapping[str, str]] = imbcore.unlike_repeated_rows(
+    stored_records: ClassVar[Mapping[str, str]] = {  # By path, since importing them loads numba.
+        "machines": "imbcore_svm.machines:Machines",
+        "kernel": "imbcore_svm.points:Kernel",
+        "points": "imbcore_svm.points:Points",
+    }
+    exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows(
         "As in libsvm, the two agree only to within tol, and gamma='scale' takes no account of weights."
     )
 

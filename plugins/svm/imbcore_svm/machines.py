@@ -6,7 +6,8 @@ import attrs
 import numpy as np
 from scipy import sparse
 
-from imbcore import Array, Matrix, from_margin, parallel_map, spans
+from imbcore import Array, Matrix, from_margin, parallel_map
+from imbcore.compute import spans
 from imbcore_svm.points import Kernel, Points
 from imbcore_svm.solver import SharedBlock, Solution, Solver
 

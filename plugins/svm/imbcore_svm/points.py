@@ -6,8 +6,9 @@ import attrs
 import numpy as np
 from scipy import sparse
 
-from imbcore import Array, Matrix, aligned, parallel_map, spans
-from imbcore.lanes import LANES
+from imbcore import Array, Matrix, parallel_map
+from imbcore.compute import aligned, spans
+from imbcore.compute.lanes import LANES
 from imbcore_svm import kernels
 from imbcore_svm.kernels import padded
 

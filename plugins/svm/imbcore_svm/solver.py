@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imbcore import Array, Matrix, aligned
+from imbcore import Array, Matrix
+from imbcore.compute import aligned
 from imbcore_svm import kernels
 from imbcore_svm.gram import Gram
 from imbcore_svm.kernels import padded

@@ -1,6 +1,5 @@
 """Under-samplers and cleaners, and SMOTE followed by a cleaner."""
 
-import imbcore
 from imbcore_undersampling.centroids import ClusterCentroids
 from imbcore_undersampling.combined import SMOTEENN, SMOTETomek
 from imbcore_undersampling.condensing import CondensedNearestNeighbour, OneSidedSelection
@@ -26,8 +25,3 @@ __all__ = [
     "SMOTETomek",
     "TomekLinks",
 ]
-
-
-@imbcore.hookimpl
-def imbcore_samplers() -> list[type[imbcore.Sampler]]:
-    return [globals()[name] for name in __all__]

@@ -2,13 +2,8 @@
 
 import numpy as np
 
-from imbcore import (
-    Array,
-    Dataset,
-    TakesJobs,
-    UnderSampler,
-    component,
-)
+from imbcore import Array, Dataset, UnderSampler, component
+from imbcore.components import TakesJobs
 
 
 @component()

@@ -3,7 +3,8 @@ from typing import Any, ClassVar
 from scipy import sparse
 from sklearn.base import clone
 
-from imbcore import Array, Dataset, ImbcoreError, Matrix, Plan, Pool, Rng, component, constraints, kmeans, param
+from imbcore import Array, Dataset, ImbcoreError, Matrix, Plan, Pool, Rng, component, constraints, param
+from imbcore_selectors import kmeans
 from imbcore_undersampling.base import SelfGuided
 
 CLUSTERER = constraints.Constraint(
@@ -29,7 +30,7 @@ class ClusterCentroids(SelfGuided):
     estimator: Any = param(None, constraints.none | CLUSTERER, "What finds the centres, by default k-means.")
 
     def shrink(self, data: Dataset, pool: Pool, rng: Rng) -> Plan:
-        points = data.encoding.features(data.cells[pool.rows], data.scale)
+        points = data.points_of(pool.rows)
         find_centres = kmeans.find_centres if self.estimator is None else self._estimated_centres
         clusters, squares = kmeans.nearest_centres(points, find_centres(points, pool.count, rng))
         clusters = kmeans.none_empty(clusters, squares, pool.count)

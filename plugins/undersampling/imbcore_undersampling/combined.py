@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import imbcore
-from imbcore import CountingPreset, TakesJobs, component, part
+from imbcore import component, part
+from imbcore.components import CountingPreset, TakesJobs
 from imbcore_undersampling.editing import EditedNearestNeighbours
 from imbcore_undersampling.tomek import TomekLinks
 

@@ -5,7 +5,9 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from imbcore import Array, Cleaner, Dataset, Rng, Space, TakesJobs, component, constraints, param
+from imbcore import Array, Cleaner, Dataset, Rng, component, constraints, param
+from imbcore.components import TakesJobs
+from imbcore.compute import Space
 from imbcore_undersampling.base import minority_rows
 from imbcore_undersampling.tomek import linked_rows
 

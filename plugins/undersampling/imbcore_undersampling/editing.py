@@ -4,7 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from imbcore import Array, Cleaner, Dataset, Rng, TakesJobs, component, constraints, param
+from imbcore import Array, Cleaner, Dataset, Rng, component, constraints, param
+from imbcore.components import TakesJobs
 from imbcore_undersampling.neighbourhoods import Neighbourhoods
 
 TOMEK_1976 = (
@@ -22,7 +23,7 @@ class Editor(TakesJobs, Cleaner):
 
     def rejected(self, data: Dataset, codes: list[int], k: int, present: Array | None = None) -> Array:
         near = Neighbourhoods(data, k, present)
-        rule = near.with_strangers if self.kind_sel == "all" else near.misclassified
+        rule = near.with_enemies if self.kind_sel == "all" else near.misclassified
         return np.concatenate([rule(code) for code in codes])
 
 

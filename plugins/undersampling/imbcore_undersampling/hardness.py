@@ -4,7 +4,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 import imbcore
-from imbcore import Array, Counts, Dataset, Plan, Pool, Rng, Selection, component, constraints, param, part
+from imbcore import Array, Counts, Dataset, Plan, Pool, Rng, Selection, Training, component, constraints, param, part
+from imbcore.components import HeldOut, InnerFold, held_out_of, out_of_fold
+from imbcore.data import inner_folds
 from imbcore_undersampling.base import SelfGuided
 
 TREES, TREES_PER_TASK = 100, 10
@@ -52,28 +54,28 @@ class InstanceHardnessThreshold(SelfGuided):
 
 
 def _out_of_fold(data: Dataset, model: Any, n_folds: int, rng: Rng) -> Array:
-    rows, _, scores = imbcore.out_of_fold(imbcore.Training(data), model, imbcore.inner_folds(data, n_folds, rng), rng)
-    confidence = np.zeros(len(data))
-    confidence[rows] = scores[np.arange(len(rows)), data.y[rows]]
-    return confidence
+    return _own_class_totals(data, held_out_of(Training(data), model, inner_folds(data, n_folds, rng), rng))
 
 
 def _out_of_bag(data: Dataset, rng: Rng) -> Array:
-    """Each tree judges the rows that its bootstrap sample left out, so one forest does the work of one per fold."""
-    features, tree = data.features, imbcore.learner("tree", max_features="sqrt")
+    """Each tree scores the rows that its bootstrap sample left out, so one forest does the work of one per fold."""
+    data, tree = data.with_features(data.features), imbcore.learner("tree", max_features="sqrt")
     groups = np.arange(len(data)) if data.groups is None else np.unique(data.groups, return_inverse=True)[1]
     n_groups = int(groups.max()) + 1
 
-    def tally(rng: Rng) -> Array:
-        support, judges = totals = np.zeros((2, len(data)))
-        for _ in range(TREES_PER_TASK):
-            draws = np.bincount(rng.integers(n_groups, size=n_groups), minlength=n_groups)[groups]
-            if len(unseen := np.flatnonzero(draws == 0)):
-                grown = imbcore.train(tree, data.with_weights(draws.astype(float)), rng)
-                scores = grown.judge(features[unseen]).scores
-                support[unseen] += scores[np.arange(len(unseen)), data.y[unseen]]
-                judges[unseen] += 1
-        return totals
+    def bag(rng: Rng) -> InnerFold:
+        draws = np.bincount(rng.integers(n_groups, size=n_groups), minlength=n_groups)[groups]
+        return InnerFold(Training(data.with_weights(draws.astype(float))), np.flatnonzero(draws == 0), rng)
 
-    support, judges = np.sum(imbcore.parallel_map(tally, rng.spawn(TREES // TREES_PER_TASK)), axis=0)
-    return imbcore.share(support, judges)
+    def tally(rng: Rng) -> Array:
+        held_out, _ = out_of_fold(tree, data, list(map(bag, rng.spawn(TREES_PER_TASK))), keep_encoding=True)
+        return np.array([_own_class_totals(data, held_out), np.bincount(held_out.rows, minlength=len(data))])
+
+    totals, n_trees = np.sum(imbcore.parallel_map(tally, rng.spawn(TREES // TREES_PER_TASK)), axis=0)
+    return imbcore.share(totals, n_trees)
+
+
+def _own_class_totals(data: Dataset, held_out: HeldOut) -> Array:
+    """For each row, the sum of the scores that its own class got."""
+    own = held_out.scores[np.arange(len(held_out.rows)), data.y[held_out.rows]]
+    return np.bincount(held_out.rows, own, len(data))

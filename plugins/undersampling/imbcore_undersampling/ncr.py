@@ -3,7 +3,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 import imbcore
-from imbcore import Array, Cleaner, Dataset, Rng, TakesJobs, component, constraints, param, part
+from imbcore import Array, Cleaner, Dataset, Rng, component, constraints, param, part
+from imbcore.components import TakesJobs
 from imbcore_undersampling.base import minority_rows
 from imbcore_undersampling.neighbourhoods import Neighbourhoods
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from imbcore import Array, Dataset, Neighbours
+from imbcore import Array, Dataset
+from imbcore.compute import Neighbours
 
 
 class Neighbourhoods:
     """Among the `present` rows, a row's neighbourhood is its k nearest and all that are as near as the last of those.
 
-    So no answer depends on the rows' order. A *stranger* is a row of another class, and a *friend* one of its own.
+    So no answer depends on the rows' order. An *enemy* is a row of another class, and a *friend* one of its own.
     """
 
     def __init__(self, data: Dataset, k: int, present: Array | None = None) -> None:
@@ -16,13 +17,13 @@ class Neighbourhoods:
         self.present = np.arange(len(data)) if present is None else present
         self.k = min(k, len(self.present) - 1)
 
-    def with_strangers(self, code: int) -> Array:
-        """The rows of a class that have a stranger in their neighbourhood."""
-        return self._suspects(code, n_strangers=1)
+    def with_enemies(self, code: int) -> Array:
+        """The rows of a class that have an enemy in their neighbourhood."""
+        return self._suspects(code, n_enemies=1)
 
     def misclassified(self, code: int) -> Array:
         """The rows of a class that their neighbourhood's vote gives to another."""
-        return self.outvoted(self._suspects(code, n_strangers=(self.k + 1) // 2))
+        return self.outvoted(self._suspects(code, n_enemies=(self.k + 1) // 2))
 
     def outvoted(self, rows: Array, own_votes: int = 0) -> Array:
         """Those of `rows` for which another class has more votes, or as many and more rows."""
@@ -48,23 +49,23 @@ class Neighbourhoods:
         is_tied = (distances[:, self.k :] == distances[:, self.k - 1 : self.k]).any(axis=1)
         return Neighbours(found[:, : self.k], distances[:, : self.k]), is_tied
 
-    def _suspects(self, code: int, n_strangers: int) -> Array:
-        """All rows of a class that have so many strangers in their neighbourhood. For one stranger, only those."""
+    def _suspects(self, code: int, n_enemies: int) -> Array:
+        """All rows of a class that have so many enemies in their neighbourhood. For one enemy, only those."""
         is_friend = self.y[self.present] == code
         friends: Array = self.present[is_friend]
-        strangers = self.present[~is_friend]
-        if not 0 < n_strangers <= len(strangers) or not self.k:
+        enemies = self.present[~is_friend]
+        if not 0 < n_enemies <= len(enemies) or not self.k:
             return friends[:0]
         if len(friends) <= self.k:
             return friends
         # Search the smaller side for a radius, and only count on the larger side, which stops early.
-        if code == 0 and len(friends) >= len(strangers):
-            radii = self.space.nearest(friends, strangers, n_strangers).distances[:, -1]
-            closer = self.space.count_closer(friends, friends if n_strangers == 1 else self.present, radii, self.k)
+        if code == 0 and len(friends) >= len(enemies):
+            radii = self.space.nearest(friends, enemies, n_enemies).distances[:, -1]
+            closer = self.space.count_closer(friends, friends if n_enemies == 1 else self.present, radii, self.k)
             is_suspect = closer < self.k
         else:
             radii = self.space.nearest(friends, friends, self.k).distances[:, -1]
-            is_suspect = self.space.count_closer(friends, strangers, radii, n_strangers, or_equal=True) == n_strangers
+            is_suspect = self.space.count_closer(friends, enemies, radii, n_enemies, or_equal=True) == n_enemies
         suspects: Array = friends[is_suspect]
         return suspects
 

@@ -2,7 +2,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from imbcore import Array, Cleaner, Dataset, Neighbours, Rng, TakesJobs, component
+from imbcore import Array, Cleaner, Dataset, Rng, component
+from imbcore.components import TakesJobs
+from imbcore.compute import Neighbours
 from imbcore_undersampling.neighbourhoods import Neighbourhoods
 
 

@@ -1,0 +1,3 @@
+from . import options as options
+from . import terminal as terminal
+from .group import main as main

@@ -1,0 +1,13 @@
+from . import lanes as lanes
+from . import random as random
+from .compiled import inlined as inlined
+from .compiled import lean as lean
+from .memory import aligned as aligned
+from .memory import require_memory as require_memory
+from .moments import moments_of as moments_of
+from .neighbours import Neighbours as Neighbours
+from .neighbours import Space as Space
+from .parallel import one_blas_thread as one_blas_thread
+from .parallel import over_spans as over_spans
+from .parallel import prefetched as prefetched
+from .parallel import spans as spans

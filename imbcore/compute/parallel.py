@@ -1,0 +1,232 @@
+"""One thread pool for folds, ensemble members and kernels, which never runs more threads than the allowed cores."""
+
+import contextlib
+import functools
+import itertools
+import os
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
+from typing import Any, Generic, TypeVar
+
+import joblib
+from threadpoolctl import ThreadpoolController
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class _Cores:
+    """The idle cores of one outermost call, which the calls nested in it share."""
+
+    def __init__(self, total: int) -> None:
+        self.idle = total - 1
+        self.lock = threading.Lock()
+
+    def claim(self) -> bool:
+        with self.lock:
+            claimed = self.idle > 0
+            self.idle -= claimed
+            return claimed
+
+    def give(self, count: int) -> None:
+        with self.lock:
+            self.idle += count
+
+
+_allowed: ContextVar[int | None] = ContextVar("allowed", default=None)
+_cores: ContextVar[_Cores | None] = ContextVar("cores", default=None)
+
+
+@contextlib.contextmanager
+def jobs(count: int | None) -> Iterator[None]:
+    """Limit the cores that imbcore uses inside a `with` block. No result depends on their number.
+
+    Parameters
+    ----------
+    count
+        The most cores. None changes nothing, and -1 means all.
+
+    Examples
+    --------
+    >>> with imbcore.jobs(1):
+    ...     X2, y2 = imbcore.sampler("smote").fit_resample(X, y)
+    """
+    if count is not None and count < 1:
+        count = max(1, _machine_cores() + 1 + count)
+    token = _allowed.set(count or _allowed.get())
+    try:
+        yield
+    finally:
+        _allowed.reset(token)
+
+
+def allowed_cores() -> int:
+    # joblib sets this variable in its workers to their share of the machine.
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return _allowed.get() or (max(1, int(share)) if share.isdigit() else _machine_cores())
+
+
+def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`[function(item) for item in items]`, on whichever cores are idle. Calls may nest.
+
+    BLAS and OpenMP run one thread each meanwhile, so results do not depend on the number of cores.
+
+    Parameters
+    ----------
+    function
+        It gains only while it is free of the GIL, as kernels and numpy are.
+    items
+        What to call it on.
+
+    Examples
+    --------
+    >>> imbcore.parallel_map(abs, [-1, 2, -3])
+    [1, 2, 3]
+    """
+    with one_blas_thread() as cores:
+        return _Batch(function, items, cores).run()
+
+
+@contextlib.contextmanager
+def one_blas_thread() -> Iterator[_Cores]:
+    """Keep BLAS and OpenMP to one thread, and so to one order of sums, as inside `parallel_map`.
+
+    The calls of `parallel_map` in this block share the allowed cores, and need no set-up of their own.
+    """
+    if cores := _cores.get():
+        yield cores
+        return
+    token = _cores.set(cores := _Cores(allowed_cores()))
+    try:
+        with _single_threaded_blas, _single_threaded("openmp"):
+            yield cores
+    finally:
+        _cores.reset(token)
+
+
+def prefetched(items: Iterable[Item]) -> Iterator[Item]:
+    """The same items, each made on another core while the caller works on the one before."""
+    if allowed_cores() == 1:
+        yield from items
+        return
+    remaining, context = iter(items), copy_context()
+
+    def fetch() -> Future[list[Item]]:
+        return _pool().submit(context.run, lambda: list(itertools.islice(remaining, 1)))
+
+    coming = fetch()
+    while ready := coming.result():
+        coming = fetch()
+        yield ready[0]
+
+
+def spans(count: int, size: int) -> list[slice]:
+    """Slices of at most `size` that cover `range(count)`: the usual items of `parallel_map`."""
+    size = max(1, size)
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def over_spans(work: Callable[[slice], Result], count: int, size: int) -> list[Result]:
+    """`parallel_map` over `spans`, for work that calls no BLAS: a single span then needs no set-up at all."""
+    return [work(slice(0, count))] if 0 < count <= size else parallel_map(work, spans(count, size))
+
+
+class _Batch(Generic[Item, Result]):
+    """The caller works through the items itself, and recruits a helper whenever a core is idle."""
+
+    def __init__(self, function: Callable[[Item], Result], items: Iterable[Item], cores: _Cores) -> None:
+        self.function, self.cores = function, cores
+        self.waiting = deque(enumerate(items))
+        self.results: list[Any] = [None] * len(self.waiting)
+        self.helpers: list[Future[None]] = []
+
+    def run(self) -> list[Result]:
+        self._work()
+        self.cores.give(1)  # While the caller waits, work nested in its helpers may use its core.
+        try:
+            for helper in self.helpers:
+                helper.result()
+        finally:
+            self.cores.give(-1)
+        return self.results
+
+    def _work(self) -> None:
+        while True:
+            try:
+                index, item = self.waiting.popleft()
+            except IndexError:
+                return
+            try:
+                if self.waiting and self.cores.claim():
+                    self.helpers.append(_pool().submit(copy_context().run, self._help))
+                self.results[index] = self.function(item)
+            except BaseException:
+                self.waiting.clear()
+                raise
+
+    def _help(self) -> None:
+        try:
+            with _single_threaded("openmp"):
+                self._work()
+        finally:
+            self.cores.give(1)
+
+
+class _BlasLimit:
+    """BLAS's thread count is global, so the first caller in lowers it and the last one out restores it."""
+
+    def __init__(self) -> None:
+        self.lock, self.callers, self.undo = threading.Lock(), 0, contextlib.ExitStack()
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.callers:
+                self.undo.enter_context(_single_threaded("blas"))
+            self.callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.callers -= 1
+            if not self.callers:
+                self.undo.close()
+
+
+_single_threaded_blas = _BlasLimit()
+
+
+@contextlib.contextmanager
+def _single_threaded(api: str) -> Iterator[None]:
+    """threadpoolctl's own `limit` first describes each library, which takes longer than a small job."""
+    before = [(library, library.num_threads) for library in _libraries(api, len(sys.modules))]
+    for library, _ in before:
+        library.set_num_threads(1)
+    try:
+        yield
+    finally:
+        for library, count in before:
+            library.set_num_threads(count)
+
+
+@functools.lru_cache(maxsize=2)
+def _libraries(api: str, _imported_modules: int) -> Any:
+    """Finding the loaded libraries takes milliseconds, so look again only after an import."""
+    return ThreadpoolController().select(user_api=api).lib_controllers
+
+
+@functools.cache
+def _machine_cores() -> int:
+    return int(joblib.cpu_count())
+
+
+@functools.cache
+def _pool() -> ThreadPoolExecutor:
+    # Threads start on demand, and _Cores bounds how many run; the others wait for nested work.
+    return ThreadPoolExecutor(max_workers=4096, thread_name_prefix="imbcore")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)

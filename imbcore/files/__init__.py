@@ -1,1 +1,0 @@
-"""Reading and writing users' files, in whatever formats the plugins offer."""

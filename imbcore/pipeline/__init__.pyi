@@ -1,0 +1,10 @@
+from .calibration import Calibration as Calibration
+from .decision import DecisionGoal as DecisionGoal
+from .decision import lower_bound as lower_bound
+from .evaluation import DEFAULT_METRICS as DEFAULT_METRICS
+from .evaluation import Experiment as Experiment
+from .evaluation import named_metrics as named_metrics
+from .listeners import Announcer as Announcer
+from .model import REMEMBERED_ROWS as REMEMBERED_ROWS
+from .results import Score as Score
+from .results import TextTable as TextTable

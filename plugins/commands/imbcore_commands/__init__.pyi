@@ -1,0 +1,4 @@
+from .reports import Report as Report
+from .reports import Run as Run
+from .reports import Tested as Tested
+from .reports import report_for as report_for

@@ -1,0 +1,99 @@
+import numpy as np
+from scipy import sparse
+
+import imbcore
+from imbcore import Array, Feature, Matrix, TypedRows, component, param
+from imbcore.compute import require_memory
+from imbcore.constraints import flag, whole
+from imbcore.data import narrow_indices
+
+CYCLES = {365.2425: "year", 7.0: "week", 1.0: "day"}
+"""By length in days."""
+
+
+@component("standard")
+class Standard(imbcore.Encoder):
+    """Standardised numbers with flags for missing ones, dates with their cycles, and one-hot categories.
+
+    A missing number gets the column's mean. A date also gives its place in the year, the week and the day, each as a
+    point on a circle. A missing category is a level, and an unseen level counts as none of them.
+    """
+
+    scale: bool = param(True, flag, "Standardise numbers, dates and durations.")
+    max_levels: int = param(100, whole(), "The most levels of a category that get a feature: the commonest.")
+
+    @property
+    def standardises(self) -> bool:
+        return self.scale
+
+    def learn(self, rows: TypedRows, y: Array, weights: Array | None) -> None:
+        cells, self.statistics_, self.levels_ = rows.cells, rows.statistics, rows.schema.levels
+        self.hot_levels_ = {index: self._frequent_levels(cells[:, index]) for index in self.levels_}
+        self.cycles_ = [(index, days) for index in rows.schema.dates for days in _cycles(cells[:, index])]
+        self.is_sparse_ = sparse.issparse(cells)
+
+    def _frequent_levels(self, codes: Array) -> Array:
+        counts = np.bincount(codes.astype(np.intp))
+        if len(counts) <= self.max_levels:
+            return np.arange(len(counts))
+        frequent = np.argsort(-counts, kind="stable")[: self.max_levels]
+        return np.sort(frequent[counts[frequent] > 1])
+
+    def features(self, columns: list[str]) -> list[Feature]:
+        parts = [(index, "") for index in self.statistics_.numeric]
+        if not self.is_sparse_:
+            parts += [(index, "_is_missing") for index in self.statistics_.incomplete]
+        for index, days in self.cycles_:
+            parts += [(index, f"_{CYCLES[days]}_cos"), (index, f"_{CYCLES[days]}_sin")]
+        for index, codes in self.hot_levels_.items():
+            parts += [(index, f"_{self.levels_[index][code] or 'is_missing'}") for code in codes]
+        features = [Feature(columns[index] + suffix, columns[index]) for index, suffix in parts]
+        return features or [Feature("constant", None)]
+
+    def encode(self, rows: TypedRows) -> Matrix:
+        if self.is_sparse_:
+            return self._encode_sparse(sparse.csr_array(rows.cells, dtype=np.float64, copy=True))
+        cells = rows.cells.toarray() if sparse.issparse(rows.cells) else rows.cells
+        numeric, incomplete = self.statistics_.numeric, self.statistics_.incomplete
+        start = len(numeric) + len(incomplete)
+        width = max(1, start + 2 * len(self.cycles_) + sum(map(len, self.hot_levels_.values())))
+        what = f"Encoding {len(cells):,} rows as {width:,} features"
+        require_memory(8 * len(cells) * width, what, "Use fewer rows or columns.")
+        features = np.zeros((len(cells), width))
+        features[:, : len(numeric)] = self._numbers(cells.take(numeric, axis=1) if self.levels_ else cells, numeric)
+        features[:, len(numeric) : start] = np.isnan(cells[:, incomplete])
+        for index, days in self.cycles_:
+            angles = 2 * np.pi * (np.floor(cells[:, index]) if days > 1 else cells[:, index]) / days
+            features[:, start : start + 2] = np.nan_to_num(np.column_stack([np.cos(angles), np.sin(angles)]))
+            start += 2
+        for index, codes in self.hot_levels_.items():
+            slots = np.full(len(self.levels_[index]) + 1, -1)  # The last slot is that of every unseen level.
+            slots[codes] = start + np.arange(len(codes))
+            hot = slots.take(cells[:, index].astype(np.intp), mode="clip")
+            lines = np.flatnonzero(hot >= 0)
+            features[lines, hot[lines]] = 1.0
+            start += len(codes)
+        return features
+
+    def _numbers(self, numbers: Array, columns: Array) -> Array:
+        means = self.statistics_.means[columns]
+        if self.scale:
+            numbers = (numbers - means) / self.statistics_.spreads[columns]
+        if (missing := np.isnan(numbers)).any():
+            numbers = np.where(missing, 0.0 if self.scale else means, numbers)
+        return numbers
+
+    def _encode_sparse(self, cells: Matrix) -> Matrix:
+        """Not centred, which would fill the matrix and changes no distance."""
+        cells.data = np.where(np.isnan(cells.data), self.statistics_.means[cells.indices], cells.data)
+        if self.scale:
+            cells.data /= self.statistics_.spreads[cells.indices]
+        return narrow_indices(cells)
+
+
+def _cycles(days: Array) -> list[float]:
+    """The cycles in which dates have different places. In a span of less than one, it would just bend the trend."""
+    days = days[~np.isnan(days)]
+    span = np.ptp(days) if len(days) else 0
+    is_used = {"year": span > 365, "week": span > 7, "day": (days % 1).any()}
+    return [length for length, cycle in CYCLES.items() if is_used[cycle]]

@@ -1,0 +1,172 @@
+"""From a file to a classification problem: which column is the target, and what the others are for."""
+
+from collections.abc import Callable, Sequence
+
+import attrs
+import numpy as np
+import polars as pl
+
+from imbcore import Array, ImbcoreError, notice
+from imbcore.data import PolarsColumn, PolarsTable, Table, default_positive, read_labels, require_label
+from imbcore.errors import listing
+from imbcore_tables.formats import Roles
+from imbcore_tables.identifiers import is_named_as_identifier, useless_columns
+from imbcore_tables.reading import TableFile, exactly
+from imbcore_tables.schema import Source
+from imbcore_tables.spellings.words import as_categories
+from imbcore_tables.targets import as_labels, cut_from, final_target, labelled_rows, named_target, refuse_stray_label
+
+MOST_CLASSES = 1000
+
+
+@attrs.frozen(eq=False, kw_only=True)
+class Problem:
+    name: str
+    X: pl.DataFrame
+    y: pl.Series
+    target_reason: str
+    classes: dict[object, int]
+    """The number of rows by label."""
+    positive: object
+    positive_reason: str
+    ids: pl.DataFrame
+    rows: Array
+    """Each row's position among the file's rows, some of which may have no label."""
+    constants: Sequence[str] = ()
+    weights: pl.Series | None = None
+    groups: pl.Series | None = None
+    times: pl.Series | None = None
+    file: TableFile | None = None
+
+    @property
+    def table(self) -> Table:
+        """`X`, with all that a model must know of the file to read later tables alike."""
+        table = PolarsTable(self.X)
+        if self.file:
+            table.source = Source(
+                parser=self.file.parser,
+                target=self.y.name,
+                identifiers=self.carried.columns,
+                headerless_names=None if self.file.raw.has_header else self.file.columns,
+            )
+        return table
+
+    @property
+    def carried(self) -> pl.DataFrame:
+        """The columns that go with a row's prediction: its identifiers and its group."""
+        if self.groups is None or self.groups.name in self.ids:
+            return self.ids
+        return pl.DataFrame([*self.ids, self.groups])
+
+    def summary(self) -> dict[str, object]:
+        """The `data` key of JSON output."""
+        return {
+            "name": self.name,
+            "rows": self.X.height,
+            "features": self.X.width,
+            "classes": {str(label): count for label, count in self.classes.items()},
+            "target": self.y.name,
+            "positive": None if self.positive is None else str(self.positive),
+        }
+
+
+def read_problem(file: TableFile, roles: Roles) -> Problem:
+    target, reason = named_target(file, roles)
+    weight, group, time = (file.find([name])[0] if name else None for name in (roles.weight, roles.group, roles.time))
+    dropped, kept = file.find(roles.drop), file.find([*roles.keep, *file.options.numeric]) + file.categorical
+    ids = list(dict.fromkeys([*file.find(roles.ids), *filter(is_named_as_identifier, dropped)]))
+    aside = {*dropped, *ids, weight, group, None if time in kept else time}
+    if target and target in {*aside, time}:
+        raise ImbcoreError(f"Column {target!r} is the target, so it cannot have another use too. Choose with --target.")
+    maybe_ids = [name for name in file.columns if is_named_as_identifier(name) and name not in (*kept, time)]
+    file.expect(dict.fromkeys(filter(None, [target, group, *ids, *maybe_ids]), "words"))
+    file.expect({weight: "numbers"} if weight else {})
+    table, lines = file.read(name for name in file.columns if name not in {*dropped} - {*ids, weight, group, time})
+    if target is None:
+        target, reason = final_target(table.select(exactly(name) for name in table.columns if name not in aside))
+    labels = as_labels(table[target], as_written=target in file.categorical)
+    if len(rows := labelled_rows(labels, file.path.name)) < len(labels):
+        table, lines, labels = table[rows], lines[rows], labels[rows]
+    if target not in (*file.categorical, *file.raw.categorical):
+        refuse_stray_label(labels, lambda row: file.place(lines[row]))
+    for name in filter(None, (weight, time)):
+        require_numbers(table[name], lambda row: file.place(lines[row]), is_weight=name == weight)
+    candidates = [as_feature(column, file) for column in table if column.name not in {*aside, target}]
+    X, found_ids, constants = _features(candidates, labels, kept)
+    return problem_of(
+        file.path.name,
+        X,
+        labels,
+        roles.positive,
+        target_reason=reason,
+        ids=table.select(map(exactly, [*ids, *found_ids])),
+        rows=rows,
+        constants=constants,
+        weights=table[weight] if weight else None,
+        groups=as_categories(table[group].cast(pl.String)) if group else None,
+        times=table[time] if time else None,
+        file=file,
+    )
+
+
+def _features(
+    columns: list[pl.Series], labels: pl.Series, kept: list[str]
+) -> tuple[pl.DataFrame, list[str], list[str]]:
+    """The columns to learn from, and the names of the identifiers and of the constant columns."""
+    if derived := [name for name in cut_from(labels, columns) if name not in kept]:
+        notice(f"Left out, since the target is cut from them: {listing(map(repr, derived))}. Undo with --keep.")
+    columns = [column for column in columns if column.name not in derived]
+    if not columns:
+        raise ImbcoreError(f"There is no column to learn from beside the target {labels.name!r}.")
+    names = [column.name for column in columns]
+    ids, constants = useless_columns(list(map(PolarsColumn, columns)), names, kept, "--keep")
+    used = pl.DataFrame([column for index, column in enumerate(columns) if index not in {*ids, *constants}])
+    return used, [names[index] for index in ids], [names[index] for index in constants]
+
+
+def problem_of(name: str, X: pl.DataFrame, y: pl.Series, positive: str | None, **known: object) -> Problem:
+    """A problem whose classes are counted, checked, and have a positive one if there are two."""
+    try:
+        classes, positions = read_labels(y)
+    except ImbcoreError as error:
+        raise ImbcoreError(f"Column {y.name!r} cannot be the target. {error}") from error
+    counts = np.bincount(positions)
+    if len(classes) > MOST_CLASSES or len(classes) > max(20, len(y) / 4):
+        raise ImbcoreError(
+            f"Column {y.name!r} has {len(classes):,} different values in {len(y):,} rows, so it is continuous or an "
+            f"identifier, not a column of classes. Choose another with --target."
+        )
+    if len(classes) < 2:
+        raise ImbcoreError(f"Column {y.name!r} holds one class, {y[0]!r}. At least two are needed.")
+    focus = default_positive(classes, counts) if positive is None else require_label(positive, classes)
+    reason = "as given" if positive is not None else "by its name" if focus != counts.argmin() else "the rarer"
+    if (weights := known.get("weights")) is not None and not np.bincount(positions, np.asarray(weights)).all():
+        raise ImbcoreError(f"Every row of one class of {y.name!r} has the weight 0, so that class cannot be learnt.")
+    defaults = {"target_reason": "", "ids": pl.DataFrame(), "rows": np.arange(len(y))}
+    return Problem(
+        name=name,
+        X=X,
+        y=y,
+        classes=dict(zip(classes.tolist(), counts.tolist(), strict=True)),
+        positive=None if focus is None else classes.tolist()[focus],
+        positive_reason=reason,
+        **(defaults | known),  # type: ignore[arg-type]
+    )
+
+
+def as_feature(column: pl.Series, file: TableFile) -> pl.Series:
+    """Text that was found to be words is marked as a category, so that no later step types it again."""
+    if column.dtype in (pl.String, pl.Null) or column.name in file.categorical:
+        return as_categories(
+            column.cast(pl.String), merge=column.name not in (*file.categorical, *file.raw.categorical)
+        )
+    return column
+
+
+def require_numbers(column: pl.Series, place: Callable[[int], str], is_weight: bool) -> None:
+    if not (column.dtype.is_numeric() or column.dtype.is_temporal()):
+        raise ImbcoreError(f"Column {column.name!r} must hold dates or numbers to order rows by, not {column[0]!r}.")
+    is_wrong = column.is_null() | ((column < 0) | ~column.is_finite() if is_weight else False)
+    for row in is_wrong.arg_true().head(1):
+        needs = "a weight of 0 or more" if is_weight else "a time"
+        raise ImbcoreError(f"Column {column.name!r} must give every row {needs}, but {place(row)} has none.")

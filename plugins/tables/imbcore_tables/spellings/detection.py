@@ -1,0 +1,158 @@
+"""Which spelling a column of text has. What could be read in two ways is refused, never guessed."""
+
+import functools
+from typing import Literal
+
+import attrs
+import polars as pl
+
+from imbcore import ImbcoreError, notice
+from imbcore_tables.names import name_words
+from imbcore_tables.spellings import dates, numbers
+from imbcore_tables.spellings.dates import Dates, Durations
+from imbcore_tables.spellings.numbers import Numbers
+
+Wanted = Literal["numbers", "dates", "durations", "words"]
+Spelling = Numbers | Dates | Durations | Literal["words"]
+STRAY_SHARE = 0.05
+DATE_WORDS = {"date", "dt", "datum", "fecha", "dob"}
+
+
+def is_named_as_date(name: str) -> bool:
+    words = name_words(name)
+    return not DATE_WORDS.isdisjoint(words) and "to" not in words
+
+
+@attrs.frozen(eq=False, kw_only=True, slots=False)
+class ColumnSample:
+    """What there is to go by for one column."""
+
+    sample: pl.Series
+    marked: pl.Series
+    """Some of the cells that have a point or a comma."""
+    wanted: Wanted | None
+    in_training: Spelling | None
+    """The column's spelling in the file that a model was trained on."""
+    is_file: bool
+
+    def spelling(self, order: str | None, decimal: str | None, told: set[str], likely: str | None) -> Spelling:
+        """`order` and `decimal` are the user's word. `told` are the marks of the columns that leave no doubt."""
+        if self.wanted == "words" or (self.wanted is None and not self.sample.str.contains(r"\d").any()):
+            return "words"
+        if self.wanted == "durations":
+            return Durations()
+        if self.wanted != "numbers" and (found := self._as_dates(order)):
+            return found
+        marks = self.decimal_marks
+        plain = Numbers(marks[0] if len(marks) == 1 else ".", *self._usual_affixes(), is_marked=bool(marks))
+        values = plain.parse(self.sample)
+        if self.wanted is None and (not self._is_mostly(values, "numbers") or self._holds_codes):
+            return "words"
+        if found := self._as_numbered_dates(values):
+            return found
+        self._check_unit(plain)
+        if not decimal and len(marks) > 1:
+            decimal = self._settled(told, likely)
+        return attrs.evolve(plain, decimal=decimal or plain.decimal)
+
+    @functools.cached_property
+    def decimal_marks(self) -> list[str]:
+        """The decimal marks under which most of the cells that have a mark are numbers."""
+        if self.wanted == "words" or self.marked.is_empty():
+            return []
+        digits = numbers.pieces(self.marked)["digits"]
+        fits = {mark: digits.str.contains(grammar).sum() for mark, grammar in numbers.GRAMMARS.items()}
+        return [mark for mark in fits if fits[mark] == max(fits.values()) > len(self.marked) / 2]
+
+    def _usual_affixes(self) -> tuple[str, str]:
+        parts = numbers.pieces(self.sample).drop_nulls()
+        prefix, suffix = (min(parts[end].mode(), default="") for end in ("prefix", "suffix"))
+        return prefix, suffix
+
+    def _settled(self, told: set[str], likely: str | None) -> str:
+        """The mark of a column such as `1.234`, which fits both."""
+        before = (
+            {self.in_training.decimal}
+            if isinstance(self.in_training, Numbers) and self.in_training.is_marked
+            else set()
+        )
+        opinions = told or before or ({likely} if likely else set())
+        # Another column's `1,2` may be a list, which is too little to make thousands of the usual decimal points.
+        is_doubtful = told == {","} and likely == "." and self.marked.str.contains(".", literal=True).any()
+        if len(opinions) == 1 and not is_doubtful:
+            return next(iter(opinions))
+        raise ImbcoreError(
+            f"Column {self.sample.name!r} holds numbers such as {self.marked[0]!r}, in which the mark may be for "
+            f"decimals or for thousands. {self._remedy('--decimal . or --decimal ,')}"
+        )
+
+    def _check_unit(self, found: Numbers) -> None:
+        if (
+            isinstance(self.in_training, Numbers)
+            and self.in_training.unit
+            and found.unit not in ("", self.in_training.unit)
+        ):
+            raise ImbcoreError(
+                f"Column {self.sample.name!r} is in {found.unit!r}, but was in {self.in_training.unit!r} in training."
+            )
+
+    def _as_dates(self, order: str | None) -> Dates | None:
+        sample = self.sample
+        if not dates.look_like_dates(sample):
+            return None
+        has_zone = dates.have_zones(sample)
+        readings = {
+            it: Dates(it, has_zone=has_zone).parse(sample) for it in ([order] if order else dates.orders_of(sample))
+        }
+        fewest = min(reading.null_count() for reading in readings.values())
+        fitting = [it for it, reading in readings.items() if reading.null_count() == fewest]
+        if isinstance(self.in_training, Dates) and self.in_training.is_ordered and self.in_training.order in fitting:
+            fitting = [self.in_training.order]
+        best = readings[fitting[0]]
+        if best.is_null().all() or (self.wanted is None and not self._is_mostly(best, "dates")):
+            return None
+        for other in fitting[1:]:
+            if (differs := best != readings[other]).any():
+                raise ImbcoreError(
+                    f"Column {sample.name!r} holds dates such as {sample.filter(differs)[0]!r}, whose parts can be "
+                    f"read in more than one order. {self._remedy(' or '.join(f'--dates {it}' for it in fitting))}"
+                )
+        if dates.lack_centuries(sample):
+            notice(
+                f"Column {sample.name!r} has two-digit years, read as {dates.FIRST_YEAR} to {dates.FIRST_YEAR + 99}."
+            )
+        return Dates.like(sample.filter(best.is_not_null())[0], fitting[0], has_zone)
+
+    def _as_numbered_dates(self, values: pl.Series) -> Dates | None:
+        """Numbers are dates only if the column's name or a model says so."""
+        is_named = self.wanted is None and is_named_as_date(self.sample.name)
+        if not (is_named or self.wanted == "dates"):
+            return None
+        if values.count() and not (compact := Dates(pattern=dates.COMPACT)).parse(self.sample).has_nulls():
+            return compact
+        if values.count() and values.is_between(*dates.SERIAL_DAYS).all():
+            notice(f"Column {self.sample.name!r} is read as dates in a spreadsheet's day numbers.")
+            return Dates(pattern=dates.SERIAL)
+        return None if is_named else Dates()
+
+    def _is_mostly(self, values: pl.Series, kind: str) -> bool:
+        """Whether the cells that did not parse are slips or marks among the others, not levels of a category."""
+        words, size = self.sample.filter(values.is_null()), len(self.sample)
+        is_minority = len(words) * 2 < size
+        are_slips = is_minority and len(words) <= max(1, STRAY_SHARE * size)
+        are_marks = words.n_unique() <= min(10, values.n_unique() / 10)
+        if are_slips or are_marks:
+            return True
+        if is_minority:
+            notice(f"Column {words.name!r} mixes {kind} with words such as {words[0]!r}, so it is read as a category.")
+        return False
+
+    @property
+    def _holds_codes(self) -> bool:
+        """Whole numbers with leading zeros, or too long to count anything, as postal codes and accounts are."""
+        sample = self.sample
+        is_too_long = sample.cast(pl.Int64, strict=False).has_nulls()
+        return bool(sample.str.contains(r"^[0-9]+$").all() and (is_too_long or sample.str.contains(r"^0\d\d").any()))
+
+    def _remedy(self, options: str) -> str:
+        return f"Say which with {options}." if self.is_file else "Convert the column before you pass it."
