@@ -8,9 +8,26 @@ from typing import Any
 import attrs
 import numpy as np
 
+__all__ = [
+    "Constraint",
+    "class_weights",
+    "flag",
+    "function",
+    "label",
+    "none",
+    "one_of",
+    "per_class",
+    "real",
+    "seed",
+    "sequence_of",
+    "whole",
+]
+
 
 @attrs.frozen
 class Constraint:
+    """A test of a value, with a description of what passes it."""
+
     description: str
     accepts: Callable[[Any], bool]
 
@@ -21,12 +38,14 @@ class Constraint:
 
 
 def whole(at_least: int = 1) -> Constraint:
+    """An integer."""
     return Constraint(
         f"a whole number from {at_least}", lambda value: _is_number(value, numbers.Integral) and value >= at_least
     )
 
 
 def real(*, above: float | None = None, at_least: float | None = None, at_most: float | None = None) -> Constraint:
+    """A finite number within bounds."""
     bounds = {"above": above, "from": at_least, "up to": at_most}
 
     def accepts(value: Any) -> bool:
@@ -42,12 +61,14 @@ def real(*, above: float | None = None, at_least: float | None = None, at_most: 
 
 
 def one_of(*choices: str | int | None) -> Constraint:
+    """One of these values."""
     return Constraint(
         " or ".join(map(repr, choices)), lambda value: isinstance(value, str | int | None) and value in choices
     )
 
 
 def sequence_of(item: Constraint) -> Constraint:
+    """A tuple or a list."""
     return Constraint(
         f"a tuple, each {item.description}",
         lambda value: isinstance(value, list | tuple) and all(map(item.accepts, value)),
@@ -55,6 +76,7 @@ def sequence_of(item: Constraint) -> Constraint:
 
 
 def per_class(item: Constraint) -> Constraint:
+    """A dict from label to value."""
     return Constraint(
         f"a dict from label to {item.description}",
         lambda value: isinstance(value, Mapping) and all(map(item.accepts, value.values())),

@@ -7,6 +7,7 @@ import site
 import subprocess
 import sys
 import venv
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 KINDS = ("sampler", "selector", "encoder", "learner", "metric")
 USE = """
-import json, sys, pytest, imbcore, imbcore_metrics, imbcore_sds
+import glob, json, pytest, imbcore, imbcore_metrics, imbcore_sds
 from imbcore.cli import main
 
 def run(line):
@@ -23,16 +24,18 @@ def run(line):
 run("pipeline churn.csv --selector my-selector --sampler my-sampler --encoder my-encoder --learner my-learner --save m")
 run("predict m churn.csv --output scored.csv")
 run("compare churn.csv --method my-selector+my-sampler+my-learner --metric my-metric --cv 2 --repeats 1")
-assert pytest.main(["-q", "-p", "no:cacheprovider", *(f"imbcore-my-{kind}" for kind in sys.argv[1:])]) == 0
+assert pytest.main(["-q", "-p", "no:cacheprovider", *glob.glob("imbcore-*")]) == 0
 print(json.dumps([imbcore.__file__, imbcore_metrics.__file__, imbcore_sds.__file__, imbcore.names("sampler")]))
 """
 
 
-def test_scaffolds_and_one_of_our_plugins_install_into_a_clean_environment(cli, churn_csv, tmp_path):
+def test_new_and_released_scaffolds_and_one_of_our_plugins_install_into_a_clean_environment(cli, churn_csv, tmp_path):
     for kind in KINDS:
         cli("plugin", "new", f"my-{kind}", "--kind", kind)
     for kind in ("sampler", "encoder"):
         assert len(Path(f"imbcore-my-{kind}/imbcore_my_{kind}/__init__.py").read_text().splitlines()) < 25
+    with zipfile.ZipFile(ROOT / "tests/released/manual-0.1.0.zip") as released:
+        released.extractall(members=[name for name in released.namelist() if name.startswith("imbcore-")])
     for project in (ROOT, ROOT / "plugins/metrics", *tmp_path.glob("imbcore-*")):
         build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path / "wheels"]
         subprocess.run(build, cwd=project, check=True, capture_output=True)
@@ -43,14 +46,14 @@ def test_scaffolds_and_one_of_our_plugins_install_into_a_clean_environment(cli, 
     subprocess.run([*install, *wheels], check=True, capture_output=True)
     # Third-party libraries are borrowed, to spare a download. Their .pth files are not read, so imbcore is not.
     [bundle] = tmp_path.glob("clean/**/imbcore_plugins.pth")
-    bundle.with_name("libraries.pth").write_text("\n".join(site.getsitepackages()))
+    bundle.write_text("\n".join(site.getsitepackages()))  # Nor does `pip install --target` need our own.
 
-    ran = subprocess.run([python, "-c", USE, *KINDS], capture_output=True, text=True)
+    ran = subprocess.run([python, "-c", USE], capture_output=True, text=True)
     assert ran.returncode == 0, ran.stdout + ran.stderr
     core, alone, bundled, samplers = json.loads(ran.stdout.splitlines()[-1])
     assert Path(core).parents[1] == Path(alone).parents[1] == bundle.parent
     assert Path(bundled).parents[1] == bundle.parent / "imbcore/_bundled"
-    assert {"my-sampler", "sds"} <= set(samplers)
+    assert {"my-sampler", "released-sampler", "sds"} <= set(samplers)
 
 
 @pytest.mark.parametrize(

@@ -9,23 +9,23 @@ from pathlib import Path
 
 import click
 import numpy as np
+import reference
 from matplotlib.figure import Figure
 from mkdocs.structure.files import File
 
 import imbcore
 from imbcore.cli import main
-from imbcore.components.parameters import parameters_of
-from imbcore.components.specs import spelled
 from imbcore.registry import COMPONENT_KINDS
 from imbcore_report import plots
 
 ROOT = Path(__file__).parents[2]
 READMES = [path.relative_to(ROOT).as_posix() for path in sorted(ROOT.glob("plugins/*/README.md"))]
-REFERENCE = [f"reference/{name}.md" for name in ("commands", *(f"{kind}s" for kind in COMPONENT_KINDS), "pipeline")]
+REFERENCE = [f"reference/{name}.md" for name in ("commands", *(f"{kind}s" for kind in COMPONENT_KINDS))]
+API = [{name.replace("-", " ").capitalize(): f"reference/{name}.md"} for name in reference.PAGES]
 
 
 def on_config(config):
-    config.nav += [{"Reference": REFERENCE}, {"Plugins": READMES}]
+    config.nav += [{"Reference": REFERENCE}, {"Python reference": API}, {"Plugins": READMES}]
 
 
 def on_files(files, config):
@@ -33,7 +33,7 @@ def on_files(files, config):
         name: (ROOT / name).read_text("utf-8") for name in ("README.md", "CONTRIBUTING.md", "CHANGELOG.md", *READMES)
     }
     pages["reference/commands.md"] = "\n\n".join(["# Commands", *commands(main, "imbcore")])
-    pages["reference/pipeline.md"] = "\n\n".join(["# Pipeline", *declaration(imbcore.Pipeline)])
+    pages |= {f"reference/{name}.md": reference.page(modules) for name, modules in reference.PAGES.items()}
     for kind in COMPONENT_KINDS:
         pages[f"reference/{kind}s.md"] = "\n\n".join([f"# {kind.title()}s", *components(kind)])
     with warnings.catch_warnings(action="ignore"):
@@ -63,20 +63,15 @@ def commands(group: click.Group, path: str) -> Iterator[str]:
 def components(kind: str) -> Iterator[str]:
     for name in imbcore.names(kind):
         yield f"## {name}"
-        yield from declaration(imbcore.locate(kind, name))
+        yield from declaration(imbcore.components.locate(kind, name))
         if kind in ("sampler", "selector"):
             yield f"![What {name} does to two overlapping classes]({name}.png)"
 
 
 def declaration(declared: type) -> Iterator[str]:
-    yield inspect.cleandoc(declared.__doc__)
+    yield reference.markdown(inspect.getdoc(declared))
     yield declared.citation
-    rows = [
-        (f"`{it.name}`", f"`{spelled(it.default)}`", it.help, it.constraint.description)
-        for it in parameters_of(declared)
-    ]
-    header = [("parameter", "default", "meaning", "takes"), ("---",) * 4]
-    yield "\n".join("| " + " | ".join(row) + " |" for row in header + rows)
+    yield reference.parameter_table(declared)
 
 
 def example() -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,8 @@
 """Run the `sh` and `python` blocks of the README and the manual, each page in an empty folder.
 
 A page starts with the first tutorial's files, and with a numeric `X` and `y`. A command that needs the reader's own
-DATA or ADDRESS is skipped, and so are the install lines, which .ci/run runs itself.
+DATA or ADDRESS is skipped, and so are the install lines, which .ci/run runs itself. The arguments are pages, or one
+folder that holds another manual.
 """
 
 import os
@@ -24,9 +25,9 @@ def blocks(page: Path) -> list[tuple[str, str]]:
     return [(language or "sh", code or line) for language, code, line in BLOCK.findall(page.read_text("utf-8"))]
 
 
-def script(page: Path) -> str:
+def script(page: Path, root: Path) -> str:
     """One Python program, so that a page's blocks share their variables."""
-    lines = [GIVEN, blocks(ROOT / "docs/first-model.md")[0][1], "import subprocess"]
+    lines = [GIVEN, blocks(root / "docs/first-model.md")[0][1], "import subprocess"]
     for language, code in blocks(page):
         if language == "python" and (named := re.match(r"# (\S+\.py)\n", code)):
             lines.append(f"with open({named[1]!r}, 'w') as file:\n    file.write({code!r})")
@@ -38,21 +39,25 @@ def script(page: Path) -> str:
     return "\n".join(lines)
 
 
-def run(page: Path) -> bool:
+def run(page: Path, root: Path) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         # An environment of its own that sees this one's packages, so that an example's `pip install` leaves no trace.
         venv.create(inner := Path(folder, ".venv"))
         borrowed = "".join(f"import site; site.addsitedir({path!r})\n" for path in site.getsitepackages())
         next(inner.glob("lib/*/site-packages")).joinpath("borrowed.pth").write_text(borrowed)
         variables = os.environ | {"PATH": f"{inner / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-        ran = subprocess.run(["python", "-c", script(page)], cwd=folder, env=variables, capture_output=True, text=True)
-    print("FAILED" if ran.returncode else "ok    ", page.relative_to(ROOT), flush=True)
+        ran = subprocess.run(
+            ["python", "-c", script(page, root)], cwd=folder, env=variables, capture_output=True, text=True
+        )
+    print("FAILED" if ran.returncode else "ok    ", page.relative_to(root), flush=True)
     if ran.returncode:
         print(ran.stderr[-3000:])
     return not ran.returncode
 
 
 if __name__ == "__main__":
-    every = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("plugins/*/README.md"))]
-    results = [run(page) for page in [Path(name).resolve() for name in sys.argv[1:]] or every if blocks(page)]
+    given = [Path(name).resolve() for name in sys.argv[1:]]
+    root = given.pop() if given and given[0].is_dir() else ROOT
+    every = [root / "README.md", *sorted(root.glob("docs/*.md")), *sorted(root.glob("plugins/*/README.md"))]
+    results = [run(page, root) for page in given or every if blocks(page)]
     sys.exit(not all(results))

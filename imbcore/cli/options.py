@@ -74,6 +74,7 @@ class ComposingCommand(click.Command):
 
 
 def stage_options(command: Command) -> Command:
+    """Add `--selector` and `--sampler` to a `ComposingCommand`."""
     selector = spec_option("selector", multiple=True, help="Says which rows matter to the sampler that follows.")
     return selector(spec_option("sampler", multiple=True, help="Adds or removes rows. Repeat it for a chain.")(command))
 

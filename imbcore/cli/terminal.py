@@ -30,6 +30,7 @@ def printable(value: object, keep_lines: bool = False) -> str:
 
 
 def show(text: str = "") -> None:
+    """A line of the result."""
     click.echo(printable(text))
 
 
@@ -39,6 +40,7 @@ def tell(text: str) -> None:
 
 
 def show_json(document: object) -> None:
+    """The result for programs."""
     click.echo(json.dumps(document, indent=2))
 
 

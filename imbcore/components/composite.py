@@ -20,7 +20,16 @@ from imbcore.errors import ImbcoreError
 
 @component()
 class SamplerPreset(Sampler):
-    """A published method that is other components with some parameters. Each stage sees what the last one made."""
+    """A published method that is other components with some parameters. Each stage sees what the last one made.
+
+    Examples
+    --------
+    >>> class ThinThenGrow(imbcore.SamplerPreset):
+    ...     def expand(self):
+    ...         return ["random-under:sampling_strategy=0.5", "smote"]
+    >>> np.bincount(ThinThenGrow().fit_resample(X, y)[1]).tolist()
+    [80, 80]
+    """
 
     @abstractmethod
     def expand(self) -> list[Any]:
@@ -102,7 +111,21 @@ def _with_selector(stage: Sampler, selector: Any) -> Sampler:
 
 
 def sampler(spec: Any, **params: Any) -> Sampler:
-    """The sampler that a spec names. A list is a chain, and any object with `fit_resample` is wrapped."""
+    """The sampler that a spec names. A list is a chain, and any object with `fit_resample` is wrapped.
+
+    Parameters
+    ----------
+    spec
+        A name with parameters, an import path, an object, or a list of those.
+    **params
+        More parameters.
+
+    Examples
+    --------
+    >>> X2, y2 = imbcore.sampler("smote:k_neighbors=3", sampling_strategy=0.5).fit_resample(X, y)
+    >>> np.bincount(y).tolist(), np.bincount(y2).tolist()
+    ([300, 40], [300, 150])
+    """
     if isinstance(spec, list | tuple):
         return Chain(steps=spec).set_params(**params)
     built = build("sampler", spec, **params)

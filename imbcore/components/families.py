@@ -108,6 +108,17 @@ class CountingSampler(Sampler):
 
 @component()
 class OverSampler(CountingSampler):
+    """The base of samplers that add rows. Write `grow`.
+
+    Examples
+    --------
+    >>> class Twins(imbcore.OverSampler):
+    ...     def grow(self, data, pool, rng):
+    ...         return imbcore.Plan.copy(pool.rows[pool.seeds(rng)])
+    >>> np.bincount(Twins().fit_resample(X, y)[1]).tolist()
+    [300, 300]
+    """
+
     grows: ClassVar[bool] = True
 
     @abstractmethod
@@ -141,6 +152,17 @@ class OverSampler(CountingSampler):
 
 @component()
 class UnderSampler(CountingSampler):
+    """The base of samplers that keep a number of rows. Write `shrink`.
+
+    Examples
+    --------
+    >>> class Earliest(imbcore.UnderSampler):
+    ...     def shrink(self, data, pool, rng):
+    ...         return imbcore.Plan.keep(pool.rows[: pool.count])
+    >>> np.bincount(Earliest().fit_resample(X, y)[1]).tolist()
+    [40, 40]
+    """
+
     grows: ClassVar[bool] = False
 
     @abstractmethod
@@ -159,7 +181,16 @@ class UnderSampler(CountingSampler):
 
 @component()
 class Cleaner(Sampler):
-    """A sampler that removes the rows that its rule finds, however many they are."""
+    """The base of samplers that remove the rows that a rule finds, however many they are. Write `unwanted`.
+
+    Examples
+    --------
+    >>> class Incomplete(imbcore.Cleaner):
+    ...     def unwanted(self, data, codes, rng):
+    ...         return np.flatnonzero(np.isnan(data.cells).any(axis=1) & np.isin(data.y, codes))
+    >>> Incomplete().fit_resample([[1.0], [np.nan], [2.0], [np.nan]], ["ok", "ok", "ok", "fraud"])[1]
+    ['ok', 'ok', 'fraud']
+    """
 
     sampling_strategy: Any = param(
         "auto", CLASS_SETS | constraints.sequence_of(constraints.label), "The classes that may lose rows."

@@ -112,7 +112,20 @@ def _weights_keyword(estimator: Any) -> str:
 
 
 def learner(spec: Any, **params: Any) -> Any:
-    """The scikit-learn classifier that a spec names."""
+    """The scikit-learn classifier that a spec names.
+
+    Parameters
+    ----------
+    spec
+        A name with parameters, an import path, or an object.
+    **params
+        More parameters.
+
+    Examples
+    --------
+    >>> imbcore.learner("svm", C=2.0).fit(X, y).predict([[5.0, 0, 0, 0, 0]]).shape
+    (1,)
+    """
     built = build("learner", spec, **params)
     if not (hasattr(built, "fit") and hasattr(built, "predict")):
         raise ImbcoreError(f"{spec} is not a learner: it needs fit and predict methods.")

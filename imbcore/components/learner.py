@@ -56,7 +56,18 @@ class Classifier(ClassifierMixin, Component):  # type: ignore[misc]
 
 @component()
 class Learner(Classifier):
-    """The base of all learners. Write `learn` and `scores`, and the scikit-learn interface follows."""
+    """The base of all learners. Write `learn` and `scores`, and the scikit-learn interface follows.
+
+    Examples
+    --------
+    >>> class NearestMean(imbcore.Learner):
+    ...     def learn(self, data, rng):
+    ...         self.means_ = np.array([data.features[data.y == code].mean(axis=0) for code in np.unique(data.y)])
+    ...     def scores(self, features):
+    ...         return -np.linalg.norm(features[:, None] - self.means_, axis=2)
+    >>> NearestMean().fit([[0.0], [1.0], [9.0]], ["ok", "ok", "fraud"]).predict([[7.0]]).tolist()
+    ['fraud']
+    """
 
     accepts_sparse: ClassVar[bool] = False
     """Whether `learn` and `scores` can work on sparse features. If not, they are given dense ones."""

@@ -18,7 +18,16 @@ Needs = Literal["decisions", "scores", "probabilities"]
 
 @component()
 class Metric(Component):
-    """The base of all metrics. Write `measure`."""
+    """The base of all metrics. Write `measure`.
+
+    Examples
+    --------
+    >>> class WorstPrecision(imbcore.Metric):
+    ...     def measure(self, outcome):
+    ...         return outcome.precisions.min()
+    >>> WorstPrecision().compute([0, 0, 0, 1], [0, 0, 1, 1])
+    0.5
+    """
 
     needs: ClassVar[Needs] = "decisions"
     greater_is_better: ClassVar[bool] = True
@@ -74,7 +83,20 @@ def observe(model: Any, X: Any, y: Any, needs: Collection[Needs], sample_weight:
 
 
 def metric(spec: Any, **params: Any) -> Metric:
-    """The metric that a spec names."""
+    """The metric that a spec names.
+
+    Parameters
+    ----------
+    spec
+        A name with parameters, an import path, or an object.
+    **params
+        More parameters.
+
+    Examples
+    --------
+    >>> imbcore.metric("recall").compute(["no", "yes", "yes"], ["no", "no", "yes"])
+    0.5
+    """
     built = build("metric", spec, **params)
     if not isinstance(built, Metric):
         raise ImbcoreError(f"{spec} is not a metric: it must derive from imbcore.Metric.")

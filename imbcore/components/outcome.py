@@ -16,7 +16,14 @@ from imbcore.lazy import lazy
 
 @attrs.define(eq=False, slots=False, kw_only=True)
 class Outcome:
-    """Classes are given by their position in `classes`, which is sorted."""
+    """Predictions beside the truth. Classes are given by their position in `classes`, which is sorted.
+
+    Examples
+    --------
+    >>> outcome = imbcore.Outcome.of(["no", "no", "yes"], ["no", "yes", "yes"])
+    >>> outcome.confusion.tolist(), outcome.recalls.tolist()
+    ([[1.0, 1.0], [0.0, 1.0]], [0.5, 1.0])
+    """
 
     classes: Array
     truth: Array
@@ -109,7 +116,13 @@ class Outcome:
 
 
 def share(part: Array, whole: Array) -> Array:
-    """`part / whole`, and 0 where there is no whole."""
+    """`part / whole`, and 0 where there is no whole.
+
+    Examples
+    --------
+    >>> imbcore.share(np.array([1.0, 0.0]), np.array([4.0, 0.0])).tolist()
+    [0.25, 0.0]
+    """
     shares: Array = np.divide(part, whole, out=np.zeros(np.shape(part)), where=whole > 0)
     return shares
 

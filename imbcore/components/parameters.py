@@ -45,12 +45,47 @@ def component(name: str = "") -> Callable[[Class], Class]:
 
 
 def param(default: Any, constraint: Constraint, help: str) -> Any:
-    """A parameter. Its constraint is checked at fit, since scikit-learn forbids raising any earlier."""
+    """Declare a parameter of a `component`.
+
+    Parameters
+    ----------
+    default
+        Its value, unless the user gives one.
+    constraint
+        What it may be, from `imbcore.constraints`. It is checked at fit, since scikit-learn forbids that any earlier.
+    help
+        A sentence for `imbcore describe` and the reference.
+
+    Examples
+    --------
+    >>> @imbcore.component()
+    ... class Rounded(imbcore.Component):
+    ...     digits: int = imbcore.param(2, imbcore.constraints.whole(0), "The digits to keep.")
+    >>> Rounded(digits=-1).validate()
+    Traceback (most recent call last):
+    imbcore.errors.ImbcoreError: Rounded: digits must be a whole number from 0, not -1.
+    """
     return attrs.field(default=default, metadata={"constraint": constraint, "help": help})
 
 
 def part(kind: str, default: str | None, help: str) -> Any:
-    """A parameter that is itself a component of this `kind`, given as a spec or as an object."""
+    """Declare a parameter that is itself a component, given as a spec or as an object.
+
+    Parameters
+    ----------
+    kind
+        "sampler", "selector", "encoder", "learner" or "metric".
+    default, help
+        A spec, or None if the part may be left out. A sentence for `imbcore describe`.
+
+    Examples
+    --------
+    >>> @imbcore.component()
+    ... class Wrapper(imbcore.Component):
+    ...     learner: object = imbcore.part("learner", "svm:C=2", "What is wrapped.")
+    >>> Wrapper().get_params()["learner__C"]
+    2
+    """
     needs = with_article(kind) if default else f"{with_article(kind)}, or None"
     constraint = Constraint(needs, lambda value: value is not None or default is None)
     return attrs.field(default=default, metadata={"constraint": constraint, "help": help, "kind": kind})

@@ -111,7 +111,18 @@ def train(spec: Any, data: Dataset, rng: Rng) -> Learner:
 
 @component()
 class Scheme(Learner):
-    """A learner that takes the sampler: it gets the real rows, and draws from them as it likes."""
+    """A learner that takes the sampler: it gets the real rows, and draws from them as it likes.
+
+    Examples
+    --------
+    >>> class ThreeTrees(imbcore.Scheme):
+    ...     def learn_with(self, training, rng):
+    ...         self.trees_ = [imbcore.train("tree", training.draw(rng), rng) for _ in range(3)]
+    ...     def scores(self, features):
+    ...         return sum(tree.classify(features).scores for tree in self.trees_)
+    >>> imbcore.Pipeline(sampler="random-under", learner=ThreeTrees()).fit(X, y).sampled_counts_.tolist()
+    [40.0, 40.0]
+    """
 
     accepts_sparse: ClassVar[bool] = True
     takes_subsets: ClassVar[bool] = False
@@ -135,7 +146,16 @@ class Scheme(Learner):
 
 @component()
 class LearnerPreset(Scheme):
-    """A published method that is another learner with some parameters, fitted as `learner_`."""
+    """A published method that is another learner with some parameters, fitted as `learner_`.
+
+    Examples
+    --------
+    >>> class Stumps(imbcore.LearnerPreset):
+    ...     def expand(self):
+    ...         return "vote:learner=(tree:max_depth=1),n_estimators=5"
+    >>> Stumps().fit(X, y).learner_.name
+    'vote'
+    """
 
     takes_subsets: ClassVar[bool] = True
 

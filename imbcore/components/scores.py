@@ -21,7 +21,13 @@ def best_codes(scores: Array) -> Array:
 
 
 def from_margin(margin: Array) -> Array:
-    """The scores of two classes, from a margin that is positive for the second."""
+    """The scores of two classes, from a margin that is positive for the second.
+
+    Examples
+    --------
+    >>> imbcore.from_margin(np.array([2.0, -1.0])).tolist()
+    [[-2.0, 2.0], [1.0, -1.0]]
+    """
     return np.column_stack([-margin, margin])
 
 

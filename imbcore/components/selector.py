@@ -43,13 +43,40 @@ class Selection:
 
 
 class Selector(Component):
+    """The base of all selectors. Write `select`.
+
+    Examples
+    --------
+    >>> class Latest(imbcore.Selector):
+    ...     def select(self, data, targets, rng):
+    ...         return imbcore.Selection(weights=np.arange(len(data)) >= len(data) // 2)
+    >>> sampler = imbcore.sampler("random-over", selector=Latest()).fit(X, y)
+    >>> bool(sampler.sample_indices_[sampler.is_synthetic_].min() >= 170)
+    True
+    """
+
     @abstractmethod
     def select(self, data: Dataset, targets: Mapping[int, int], rng: Rng) -> Selection:
         """Weigh the rows. Only the classes in `targets`, which the sampler is to bring to those counts, are read."""
 
 
 def selector(spec: Any, **params: Any) -> Selector:
-    """The selector that a spec names."""
+    """The selector that a spec names.
+
+    Parameters
+    ----------
+    spec
+        A name with parameters, an import path, or an object.
+    **params
+        More parameters.
+
+    Examples
+    --------
+    >>> near_the_border = imbcore.selector("borderline")
+    >>> X2, y2 = imbcore.sampler("smote", selector=near_the_border).fit_resample(X, y)
+    >>> np.bincount(y2).tolist()
+    [300, 300]
+    """
     built = build("selector", spec, **params)
     if not isinstance(built, Selector):
         raise ImbcoreError(f"{spec} is not a selector: it must derive from imbcore.Selector.")

@@ -40,6 +40,7 @@ def parse_spec(spec: str) -> tuple[str, dict[str, Any]]:
 
 
 def parse_value(text: str) -> Any:
+    """A parameter's value as a spec gives it: a number, a word, a tuple, a dict, or `Choices`."""
     text = text.strip()
     ends, inside = text[:1] + text[-1:], text[1:-1]
     if len(text) > 1 and ends in ("''", '""'):
@@ -77,6 +78,7 @@ def spelled(value: Any) -> str:
 
 
 def split_outside_brackets(text: str, separator: str) -> list[str]:
+    """The pieces between the separators that no brackets or quotes enclose."""
     pieces, expected = [""], list[str]()
     for character in text:
         if expected and character == expected[-1]:

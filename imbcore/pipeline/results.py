@@ -12,7 +12,7 @@ TextTable = tuple[list[str], list[list[str]]]
 
 @attrs.frozen(eq=False, kw_only=True)
 class Fold:
-    """Counts are by class, in the order of `outcome.classes`."""
+    """One fold of an `Evaluation`. Counts are by class, in the order of `outcome.classes`."""
 
     index: int
     test_rows: Array
@@ -53,6 +53,15 @@ class Score:
 
 @attrs.frozen(eq=False, repr=False)
 class Evaluation:
+    """What `evaluate` returns. Indexed by a metric's name, it gives that one's `mean`, `std` and `folds`.
+
+    Examples
+    --------
+    >>> result = imbcore.evaluate(imbcore.Pipeline(learner="logistic"), X, y, cv=3, metrics="f1")
+    >>> len(result["f1"].folds), float(result.outcome.confusion.sum())
+    (3, 340.0)
+    """
+
     folds: list[Fold]
 
     @property

@@ -32,6 +32,8 @@ def is_missing(value: object) -> bool:
 
 
 class ArrayColumn(Column):
+    """A numpy array as a `Column`."""
+
     def __init__(self, values: Array) -> None:
         self.values = values
 
@@ -143,6 +145,8 @@ def array_column(values: Array) -> ArrayColumn:
 
 
 class ArrayTable(Table):
+    """A numpy array as a `Table`."""
+
     def __init__(self, array: Array) -> None:
         self.native, self.is_column = array, array.ndim == 1
         self.grid = array[:, None] if self.is_column else array
@@ -233,6 +237,8 @@ class RecordTable(ArrayTable):
 
 
 class SparseTable(Table):
+    """A sparse matrix as a `Table`."""
+
     is_column = False
 
     def __init__(self, matrix: Any) -> None:

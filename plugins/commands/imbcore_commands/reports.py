@@ -26,6 +26,8 @@ class Tested:
 
 @attrs.frozen(eq=False, kw_only=True)
 class Run:
+    """All that a command found, for a report to show."""
+
     document: Mapping[str, Any]
     """What the command prints under `--json`."""
     tested: list[Tested]

@@ -20,6 +20,7 @@ Nearest = Callable[[Matrix], tuple[Array, Array]]
 
 
 def find_centres(points: Matrix, n_clusters: int, rng: Rng) -> Matrix:
+    """The centres of a k-means clustering."""
     if sparse.issparse(points) or len(points) * n_clusters > FEW_PAIRS:
         return _lloyd(points, n_clusters, functools.partial(nearest_centres, points), rng)
     origin = points.mean(axis=0)

@@ -23,6 +23,7 @@ def digits_problem(reading: ReadOptions, roles: Roles) -> Problem:
 
 
 def show_problem(problem: Problem) -> None:
+    """Print what a command is about to work on."""
     dtypes = problem.X.dtypes
     numeric, times = sum(dtype.is_numeric() for dtype in dtypes), sum(dtype.is_temporal() for dtype in dtypes)
     kinds = {"numeric": numeric, "categorical": len(dtypes) - numeric - times, "date": times}

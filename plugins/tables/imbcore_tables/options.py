@@ -38,6 +38,7 @@ reading_options = gathered(
         help="The order in dates, where the file leaves it open.",
     ),
 )
+reading_options.__doc__ = "Add the options about a file, which reach the command as `reading`, a `ReadOptions`."
 role_options = gathered(
     "roles",
     Roles,
@@ -50,6 +51,7 @@ role_options = gathered(
     click.option("--group", metavar="COLUMN", help="Rows of one group stay on one side of every split."),
     click.option("--time", metavar="COLUMN", help="Test each period after training on the past alone."),
 )
+role_options.__doc__ = "Add the options about columns, which reach the command as `roles`, a `Roles`."
 
 
 def typed_data_options(about_columns_only: bool = False) -> list[str]:

@@ -21,6 +21,8 @@ MOST_CLASSES = 1000
 
 @attrs.frozen(eq=False, kw_only=True)
 class Problem:
+    """A file's rows, sorted into features, labels and what goes with them."""
+
     name: str
     X: pl.DataFrame
     y: pl.Series
@@ -71,6 +73,7 @@ class Problem:
 
 
 def read_problem(file: TableFile, roles: Roles) -> Problem:
+    """Read a file, and find what the `roles` leave open: the target, the identifiers and the positive class."""
     target, reason = named_target(file, roles)
     weight, group, time = (file.find([name])[0] if name else None for name in (roles.weight, roles.group, roles.time))
     dropped, kept = file.find(roles.drop), file.find([*roles.keep, *file.options.numeric]) + file.categorical
@@ -164,6 +167,7 @@ def as_feature(column: pl.Series, file: TableFile) -> pl.Series:
 
 
 def require_numbers(column: pl.Series, place: Callable[[int], str], is_weight: bool) -> None:
+    """Refuse a column of weights or times that a row lacks. `place` names a row."""
     if not (column.dtype.is_numeric() or column.dtype.is_temporal()):
         raise ImbcoreError(f"Column {column.name!r} must hold dates or numbers to order rows by, not {column[0]!r}.")
     is_wrong = column.is_null() | ((column < 0) | ~column.is_finite() if is_weight else False)

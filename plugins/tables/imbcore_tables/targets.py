@@ -58,6 +58,7 @@ def as_labels(column: pl.Series, as_written: bool = False) -> pl.Series:
 
 
 def labelled_rows(labels: pl.Series, source: str) -> Array:
+    """The rows that have a label, with a notice of the others."""
     if not labels.count():
         raise ImbcoreError(f"Column {labels.name!r} of {source} has no values, so it cannot be the target.")
     if labels.has_nulls():

@@ -34,6 +34,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | 
 
 
 def writable_format(path: Path) -> Format:
+    """The format that a file's suffix names, or an error if that cannot be written."""
     found = format_of(path)
     if found.write is None or suffix_of(path) not in (found.name, "txt", ""):
         raise ImbcoreError(f"imbcore does not write .{suffix_of(path)} files. Name a .csv, .parquet or .xlsx file.")
