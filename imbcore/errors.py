@@ -6,10 +6,11 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 
-__all__ = ["listing", "quietly", "suggestion"]
+__all__ = ["collected_notices", "listing", "quietly", "suggestion"]
 
 _is_quiet: ContextVar[bool] = ContextVar("is_quiet", default=False)
 _told: ContextVar[set[str] | None] = ContextVar("told", default=None)
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class ImbcoreError(ValueError):
@@ -35,7 +36,16 @@ def notice(message: str) -> None:
         if message in told:
             return
         told.add(message)
-    warnings.warn(message, Notice, stacklevel=2)
+    issue_again([message])
+
+
+def issue_again(messages: Iterable[str]) -> None:
+    """Issue notices that were collected, or hand them to whoever collects them further out."""
+    for message in dict.fromkeys(messages):
+        if (collected := _collected.get()) is None:
+            warnings.warn(message, Notice, stacklevel=3)
+        else:
+            collected.append(message)
 
 
 @contextlib.contextmanager
@@ -57,6 +67,27 @@ def quietly() -> Iterator[None]:
         yield
     finally:
         _is_quiet.reset(token)
+
+
+@contextlib.contextmanager
+def collected_notices() -> Iterator[list[str]]:
+    """A list that takes the messages of a `with` block's notices, which are then not issued as warnings.
+
+    Unlike `warnings.catch_warnings`, this leaves other threads as they are.
+
+    Examples
+    --------
+    >>> with imbcore.errors.collected_notices() as messages:
+    ...     imbcore.notice("There are only 3 folds.")
+    >>> messages
+    ['There are only 3 folds.']
+    """
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
 
 
 def suggestion(word: object, valid: Iterable[object]) -> str:

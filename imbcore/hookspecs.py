@@ -85,8 +85,8 @@ def imbcore_run_finished(method: str, data: str, evaluation: Any, error: str | N
 
 
 @hookspec(firstresult=True)
-def imbcore_infer_schema(table: Any, keep: Collection[str] | str, as_written: Collection[int]) -> Any:
-    """The `TypedRows` of a training `Table`. `keep` is the pipeline's. Leave the columns `as_written` as they are."""
+def imbcore_infer_schema(table: Any, y: Any, keep: Collection[str] | str, as_written: Collection[int]) -> Any:
+    """The `TypedRows` of a training `Table` and its class codes. Leave the columns `as_written` as they are."""
 
 
 @hookspec(firstresult=True)
@@ -102,6 +102,11 @@ def imbcore_matching_label(word: str, labels: list[str]) -> int | None:
 @hookspec(firstresult=True)
 def imbcore_positive_label(labels: list[str]) -> int | None:
     """The position of the one of two labels whose name makes it the positive class."""
+
+
+@hookspec(firstresult=True)
+def imbcore_giveaways(data: Any) -> Mapping[str, float]:
+    """The columns of a `Dataset` that alone nearly give the target away, each with its balanced accuracy."""
 
 
 @hookspec

@@ -11,7 +11,7 @@ import click
 from imbcore.cli.describe import describe
 from imbcore.cli.listing import list_command
 from imbcore.cli.plugin import plugin
-from imbcore.cli.terminal import notices_shown, printable
+from imbcore.cli.terminal import OUTPUT_ERROR, notices_shown, printable
 from imbcore.errors import ImbcoreError, suggestion
 from imbcore.registry import registry
 
@@ -39,7 +39,10 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with notices_shown():
-                return super().invoke(ctx)
+                result = super().invoke(ctx)
+            if failure := ctx.meta.get(OUTPUT_ERROR):
+                raise ImbcoreError(f"Cannot write to standard output: {failure.strerror}.")
+            return result
         except BrokenPipeError:
             raise
         except (ImbcoreError, OSError) as error:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import sys
 import threading
 import time
@@ -14,6 +15,7 @@ import click
 
 from imbcore.errors import Notice
 
+OUTPUT_ERROR = "imbcore.output_error"
 QUIET_SECONDS = 2.0
 """Work that ends sooner shows no progress."""
 
@@ -31,17 +33,36 @@ def printable(value: object, keep_lines: bool = False) -> str:
 
 def show(text: str = "") -> None:
     """A line of the result."""
-    click.echo(printable(text))
+    _print(printable(text))
 
 
 def tell(text: str) -> None:
     """A line about the run, rather than a result."""
-    click.echo(printable(text), file=sys.stderr)
+    with contextlib.suppress(OSError):
+        click.echo(printable(text), file=sys.stderr)
 
 
 def show_json(document: object) -> None:
     """The result for programs."""
-    click.echo(json.dumps(document, indent=2))
+    _print(json.dumps(document, indent=2))
+
+
+def show_data(text: str) -> None:
+    """Rows for another program, in UTF-8 whatever the locale. On a terminal they cannot steer it."""
+    if sys.stdout.isatty():
+        click.echo(printable(text, keep_lines=True), nl=False)
+    else:
+        click.echo(text.encode(), nl=False)
+
+
+def _print(text: str) -> None:
+    """If standard output fails, as it does once `head` has had enough, the command still writes its files."""
+    try:
+        click.echo(text)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError) and (context := click.get_current_context(silent=True)):
+            context.meta[OUTPUT_ERROR] = error
 
 
 def show_table(header: Sequence[object], rows: Iterable[Sequence[object]], left: int = 1) -> None:
@@ -50,11 +71,11 @@ def show_table(header: Sequence[object], rows: Iterable[Sequence[object]], left:
 
     lines = [[printable(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    click.echo()
+    _print("")
     for line in lines:
         pads = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = [cell + pad if at < left else pad + cell for at, (cell, pad) in enumerate(zip(line, pads, strict=True))]
-        click.secho("  ".join(cells).rstrip(), bold=line is lines[0])
+        _print(click.style("  ".join(cells).rstrip(), bold=line is lines[0]))
 
 
 @contextlib.contextmanager
@@ -76,9 +97,13 @@ def notices_shown() -> Iterator[None]:
 
 @contextlib.contextmanager
 def progress(unit: str) -> Iterator[Callable[[int], None]]:
-    """A function to call, with the total, as each piece of work ends. A terminal gets a bar, and a log gets lines."""
+    """A function to call, with the total, as each piece of work ends. A terminal gets a bar, and a log gets lines.
+
+    Whatever a library prints meanwhile goes to standard error, and so cannot spoil the result.
+    """
     started, done = time.monotonic(), 0
-    with _bar(unit) if sys.stderr.isatty() else contextlib.nullcontext() as update:
+    bar = _bar(unit) if sys.stderr.isatty() else contextlib.nullcontext()
+    with contextlib.redirect_stdout(sys.stderr), bar as update:
         last_line = started
 
         def advance(total: int) -> None:

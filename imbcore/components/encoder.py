@@ -142,9 +142,9 @@ class AsGiven(Encoder):
 
 def with_encoder(data: Dataset, encoder: Encoder) -> Dataset:
     """The same rows, whose features are made by a fresh copy of an encoder that is fitted to them."""
-    if encoder.name == STANDARD_ENCODER:
+    if encoder.name == STANDARD_ENCODER and not data.statistics.is_mostly_zero:
         shared = data.rows.standard_encoder(encoder.standardises)
-        if shared.get_params() == encoder.get_params():  # Samplers then use the same matrix.
+        if shared.get_params() | {"spare_rare_values": True} == encoder.get_params():  # Samplers use the same matrix.
             return data.with_settings(encoder=shared)
     fitted = encoder.unfitted()
     if not fitted.uses_labels:

@@ -5,18 +5,18 @@ from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
-from sklearn import get_config
 from sklearn.utils import get_tags
-from sklearn.utils.validation import has_fit_parameter
 
 from imbcore.arrays import Array, Matrix, Rng
+from imbcore.components.boosters import boosters_in, foreign_threads, prediction_arguments, set_defaults
 from imbcore.components.factory import build
-from imbcore.components.foreign import blamed_on, seeded_copy
+from imbcore.components.foreign import blamed_on, fit_arguments, is_frozen, seeded_copy, takes_weights
 from imbcore.components.learner import Learner
 from imbcore.components.parameters import component, part
 from imbcore.components.scores import Classification, from_margin
 from imbcore.data.dataset import Dataset
-from imbcore.errors import ImbcoreError
+from imbcore.data.labels import default_positive
+from imbcore.errors import ImbcoreError, listing
 
 LABEL_PARAMETERS = ("pos_label", "constant")
 """The parameters of scikit-learn's classifiers that name a class."""
@@ -26,10 +26,11 @@ LABEL_PARAMETERS = ("pos_label", "constant")
 class ForeignLearner(Learner):
     """Any classifier with `fit` and `predict`, fitted as `estimator_`.
 
-    It sees labels as their positions in sorted order, which every library takes and which keeps the meaning of
-    parameters such as `priors`.
+    It sees the user's labels, as it would alone. A booster sees numbers instead, with 1 for the positive class of two.
+    An anomaly detector sees none, and its anomalies count as the positive class.
     """
 
+    state_version: ClassVar[int] = 2
     accepts_sparse: ClassVar[bool] = True
 
     estimator: Any = part("learner", None, "The classifier.")
@@ -37,13 +38,23 @@ class ForeignLearner(Learner):
     def __str__(self) -> str:
         return type(self.estimator).__name__
 
+    @classmethod
+    def upgrade_state(cls, state: dict[str, Any], version: int) -> dict[str, Any]:
+        if "class_codes_" in state:  # Version 1 showed every estimator the labels' positions in sorted order.
+            state["labels_"] = np.argsort(state["class_codes_"])
+        return state
+
     @property
     def gives_probabilities(self) -> bool:
-        return hasattr(self.estimator, "predict_proba")
+        return _is_open_stack(self.estimator) or hasattr(getattr(self, "estimator_", self.estimator), "predict_proba")
 
     @property
     def accepts_weights(self) -> bool:
-        return bool(has_fit_parameter(_last_step(self.estimator)[1], "sample_weight"))
+        return takes_weights(self.estimator)
+
+    @property
+    def _is_detector(self) -> bool:
+        return _type_of(self.estimator) == "outlier_detector"
 
     def usable(self, features: Matrix) -> Matrix:
         if not sparse.issparse(features):
@@ -57,58 +68,91 @@ class ForeignLearner(Learner):
 
     def learn(self, data: Dataset, rng: Rng) -> None:
         self.remember_classes(data)
-        positions = np.argsort(self.class_codes_)
         estimator = seeded_copy(self.estimator, rng, keep_seeds=True)
+        set_defaults(estimator, rng)
+        self.labels_ = self._labels_to_show(data)
+        """By class code, the label that the estimator knows."""
+        if is_frozen(estimator):
+            self._check_frozen(data)
+        else:
+            self._translate_parameters(estimator, data)
+        features, y = self.usable(data.features), self.labels_[data.y]
+        with blamed_on(self), foreign_threads(estimator):
+            arguments = fit_arguments(estimator, features, y, data.weights, data.groups)
+            estimator.fit(features, None if self._is_detector else y, **arguments)
+        self.estimator_ = estimator
 
-        def position(label: object) -> int:
-            return int(positions[data.code_of(label)])
+    def _labels_to_show(self, data: Dataset) -> Array:
+        if not (self._is_detector or boosters_in(self.estimator)):
+            return data.classes
+        if len(data.classes) == 2:
+            positive = default_positive(data.classes, data.counts) if data.positive is None else data.positive
+            is_positive = np.arange(2) == positive
+            return np.where(is_positive, -1, 1) if self._is_detector else is_positive.astype(np.intp)
+        if self._is_detector:
+            raise ImbcoreError(f"{self} tells anomalies from the rest, so it needs two classes.")
+        return np.argsort(self.class_codes_)
+
+    def _translate_parameters(self, estimator: Any, data: Dataset) -> None:
+        def shown(label: object) -> Any:
+            return self.labels_.tolist()[data.code_of(label)]
 
         for name, value in (estimator.get_params() if hasattr(estimator, "get_params") else {}).items():
             word = name.rpartition("__")[2]
-            if word == "class_weight" and isinstance(value, Mapping):
-                estimator.set_params(**{name: {position(label): weight for label, weight in value.items()}})
+            if word in ("class_weight", "class_weights") and isinstance(value, Mapping):
+                estimator.set_params(**{name: {shown(label): weight for label, weight in value.items()}})
             elif word in LABEL_PARAMETERS and value in data.classes.tolist():
-                estimator.set_params(**{name: position(value)})
+                estimator.set_params(**{name: shown(value)})
             elif word == "decision_function_shape":  # One score per class, not one per pair. No decision changes.
                 estimator.set_params(**{name: "ovr"})
-        weights = {} if data.weights is None else {_weights_keyword(estimator): data.weights}
-        with blamed_on(self):
-            estimator.fit(self.usable(data.features), positions[data.y], **weights)
-        self.estimator_ = estimator
+
+    def _check_frozen(self, data: Dataset) -> None:
+        known = getattr(self.estimator, "classes_", self.labels_).tolist()
+        if set(known) != set(self.labels_.tolist()):
+            raise ImbcoreError(f"The frozen estimator knows the classes {known}, not {self.classes_.tolist()}.")
+        names, given = getattr(self.estimator, "feature_names_in_", None), data.typed.schema.names
+        if names is not None and given and names.tolist() != given:
+            raise ImbcoreError(f"The frozen estimator needs the columns {listing(names)}, in that order.")
 
     def scores(self, features: Matrix) -> Array:
+        features, arguments = self._named(features), prediction_arguments(self.estimator_)
         with blamed_on(self):
             if self.gives_probabilities:
-                scores = np.asarray(self.estimator_.predict_proba(features), np.float64)
+                scores = np.asarray(self.estimator_.predict_proba(features, **arguments), np.float64)
             elif hasattr(self.estimator_, "decision_function"):
                 scores = np.asarray(self.estimator_.decision_function(features), np.float64)
                 scores = from_margin(scores.ravel()) if scores.size == len(scores) else scores
             else:
-                scores = np.eye(len(self.classes_))[self._predict(features)]
-        return scores[:, np.argsort(self.class_codes_)]
+                return np.eye(len(self.labels_))[self._decisions(features)]
+        return scores[:, np.argsort(np.argsort(self.labels_))]  # Its columns are in the order of its labels.
 
     def classify(self, features: Matrix) -> Classification:
         """Its own `predict` decides, which may have a threshold of its own."""
         features = self.usable(features)
         with blamed_on(self):
-            return Classification(self.class_codes_[self._predict(features)], self.scores(features))
+            return Classification(self._decisions(self._named(features)), self.scores(features))
 
-    def _predict(self, features: Matrix) -> Array:
-        return np.asarray(self.estimator_.predict(features)).astype(np.intp).ravel()
+    def _decisions(self, features: Matrix) -> Array:
+        predicted = np.asarray(self.estimator_.predict(features, **prediction_arguments(self.estimator_))).ravel()
+        order = np.argsort(self.labels_)
+        return order[np.searchsorted(self.labels_[order], predicted.astype(self.labels_.dtype))]
+
+    def _named(self, features: Matrix) -> Any:
+        """A frozen estimator may have been fitted to a frame."""
+        if not (is_frozen(self.estimator) and hasattr(self.estimator, "feature_names_in_")):
+            return features
+        import pandas as pd
+
+        return pd.DataFrame(features, columns=self.estimator.feature_names_in_)
 
 
-def _last_step(estimator: Any) -> tuple[str, Any]:
-    """The classifier at the end of a scikit-learn pipeline, and the prefix of its parameters."""
-    prefix = ""
-    while getattr(estimator, "steps", None) and hasattr(estimator, "named_steps"):
-        name, estimator = estimator.steps[-1]
-        prefix += f"{name}__"
-    return prefix, estimator
+def _is_open_stack(estimator: Any) -> bool:
+    """Until it is fitted, such a stack hides the methods of its default last step, a logistic regression."""
+    return getattr(estimator, "final_estimator", False) is None
 
 
-def _weights_keyword(estimator: Any) -> str:
-    prefix = "" if get_config()["enable_metadata_routing"] else _last_step(estimator)[0]
-    return f"{prefix}sample_weight"
+def _type_of(estimator: Any) -> str | None:
+    return get_tags(estimator).estimator_type if hasattr(estimator, "__sklearn_tags__") else None
 
 
 def learner(spec: Any, **params: Any) -> Any:
@@ -127,10 +171,10 @@ def learner(spec: Any, **params: Any) -> Any:
     (1,)
     """
     built = build("learner", spec, **params)
-    if not (hasattr(built, "fit") and hasattr(built, "predict")):
+    if not (hasattr(built, "fit") and (hasattr(built, "predict") or _is_open_stack(built))):
         raise ImbcoreError(f"{spec} is not a learner: it needs fit and predict methods.")
-    if hasattr(built, "__sklearn_tags__") and get_tags(built).estimator_type in ("regressor", "clusterer"):
-        raise ImbcoreError(f"{spec} is a {get_tags(built).estimator_type}. The learner must be a classifier.")
+    if _type_of(built) in ("regressor", "clusterer"):
+        raise ImbcoreError(f"{spec} is a {_type_of(built)}. The learner must be a classifier.")
     return built
 
 

@@ -1,10 +1,12 @@
 """A metric turns held-out predictions into one number."""
 
+import copy
 from abc import abstractmethod
 from collections.abc import Collection
-from typing import Any, ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
+from sklearn.utils.metadata_routing import MetadataRequest
 
 from imbcore import constraints
 from imbcore.components.base import Component
@@ -61,7 +63,35 @@ class Metric(Component):
         """As scikit-learn's `scoring=`, in which greater is always better: a loss is negated."""
         self.validate()
         value = self.of(observe(estimator, X, y, {self.needs}, sample_weight))
-        return value if self.greater_is_better else -value
+        return self._sign * value
+
+    def set_score_request(self, sample_weight: bool | str | None = True) -> Self:
+        """Say, under scikit-learn's metadata routing, whether to take the weights. By default it does."""
+        self._metadata_request = MetadataRequest(owner=type(self).__name__)
+        self._metadata_request.score.add_request(param="sample_weight", alias=sample_weight)
+        return self
+
+    def _get_metadata_request(self) -> Any:
+        source = self if hasattr(self, "_metadata_request") else self.unfitted().set_score_request()
+        return copy.deepcopy(source._metadata_request)
+
+    # What scikit-learn's searches and threshold tuner read of its own scorers.
+
+    @property
+    def _sign(self) -> int:
+        return 1 if self.greater_is_better else -1
+
+    @property
+    def _kwargs(self) -> dict[str, Any]:
+        return {}
+
+    def _score_func(self, y_true: Any, y_pred: Any, sample_weight: Any = None) -> float:
+        if self.needs != "decisions":
+            raise ImbcoreError(f"No threshold changes {self}. Tune for a metric of decisions, such as f1.")
+        return self.compute(y_true, y_pred, sample_weight)
+
+    def _accept_sample_weight(self) -> bool:
+        return True
 
 
 def observe(model: Any, X: Any, y: Any, needs: Collection[Needs], sample_weight: Any = None) -> Outcome:

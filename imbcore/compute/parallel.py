@@ -4,7 +4,6 @@ import contextlib
 import functools
 import itertools
 import os
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +12,8 @@ from contextvars import ContextVar, copy_context
 from typing import Any, Generic, TypeVar
 
 import joblib
-from threadpoolctl import ThreadpoolController
+
+from imbcore.compute.libraries import scikit_learn_settings, single_threaded_blas, threads, warnings_kept_whole
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,6 +25,7 @@ class _Cores:
     def __init__(self, total: int) -> None:
         self.idle = total - 1
         self.lock = threading.Lock()
+        self.is_interrupted = False
 
     def claim(self) -> bool:
         with self.lock:
@@ -87,8 +88,24 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
     >>> imbcore.parallel_map(abs, [-1, 2, -3])
     [1, 2, 3]
     """
-    with one_blas_thread() as cores:
+    if cores := _cores.get():
         return _Batch(function, items, cores).run()
+    with one_blas_thread() as cores, warnings_kept_whole():
+        return _Batch(function, items, cores).run()
+
+
+@contextlib.contextmanager
+def idle_cores() -> Iterator[int]:
+    """Lend the cores that are idle to a library that has threads of its own. It gives their number, with this one."""
+    with one_blas_thread() as cores:
+        lent = 0
+        while not _is_forked and cores.claim():  # OpenMP's threads do not survive a fork.
+            lent += 1
+        try:
+            with threads("openmp", 1 + lent):
+                yield 1 + lent
+        finally:
+            cores.give(lent)
 
 
 @contextlib.contextmanager
@@ -102,7 +119,7 @@ def one_blas_thread() -> Iterator[_Cores]:
         return
     token = _cores.set(cores := _Cores(allowed_cores()))
     try:
-        with _single_threaded_blas, _single_threaded("openmp"):
+        with single_threaded_blas, threads("openmp", 1):
             yield cores
     finally:
         _cores.reset(token)
@@ -145,14 +162,21 @@ class _Batch(Generic[Item, Result]):
         self.helpers: list[Future[None]] = []
 
     def run(self) -> list[Result]:
-        self._work()
+        try:
+            self._work()
+            self._wait()
+        except (KeyboardInterrupt, SystemExit):
+            self.cores.is_interrupted = True  # Work that is nested in the helpers stops at its next item.
+            raise
+        return self.results
+
+    def _wait(self) -> None:
         self.cores.give(1)  # While the caller waits, work nested in its helpers may use its core.
         try:
             for helper in self.helpers:
                 helper.result()
         finally:
             self.cores.give(-1)
-        return self.results
 
     def _work(self) -> None:
         while True:
@@ -161,60 +185,21 @@ class _Batch(Generic[Item, Result]):
             except IndexError:
                 return
             try:
+                if self.cores.is_interrupted:
+                    raise KeyboardInterrupt
                 if self.waiting and self.cores.claim():
-                    self.helpers.append(_pool().submit(copy_context().run, self._help))
+                    self.helpers.append(_pool().submit(copy_context().run, self._help, scikit_learn_settings()))
                 self.results[index] = self.function(item)
             except BaseException:
                 self.waiting.clear()
                 raise
 
-    def _help(self) -> None:
+    def _help(self, settings: contextlib.AbstractContextManager[None]) -> None:
         try:
-            with _single_threaded("openmp"):
+            with threads("openmp", 1), settings:
                 self._work()
         finally:
             self.cores.give(1)
-
-
-class _BlasLimit:
-    """BLAS's thread count is global, so the first caller in lowers it and the last one out restores it."""
-
-    def __init__(self) -> None:
-        self.lock, self.callers, self.undo = threading.Lock(), 0, contextlib.ExitStack()
-
-    def __enter__(self) -> None:
-        with self.lock:
-            if not self.callers:
-                self.undo.enter_context(_single_threaded("blas"))
-            self.callers += 1
-
-    def __exit__(self, *_: object) -> None:
-        with self.lock:
-            self.callers -= 1
-            if not self.callers:
-                self.undo.close()
-
-
-_single_threaded_blas = _BlasLimit()
-
-
-@contextlib.contextmanager
-def _single_threaded(api: str) -> Iterator[None]:
-    """threadpoolctl's own `limit` first describes each library, which takes longer than a small job."""
-    before = [(library, library.num_threads) for library in _libraries(api, len(sys.modules))]
-    for library, _ in before:
-        library.set_num_threads(1)
-    try:
-        yield
-    finally:
-        for library, count in before:
-            library.set_num_threads(count)
-
-
-@functools.lru_cache(maxsize=2)
-def _libraries(api: str, _imported_modules: int) -> Any:
-    """Finding the loaded libraries takes milliseconds, so look again only after an import."""
-    return ThreadpoolController().select(user_api=api).lib_controllers
 
 
 @functools.cache
@@ -228,5 +213,13 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(max_workers=4096, thread_name_prefix="imbcore")
 
 
+def _after_fork() -> None:
+    """The child has none of the parent's threads, nor any that would release a lock."""
+    global _is_forked
+    _is_forked, single_threaded_blas.lock = True, threading.Lock()
+    _pool.cache_clear()
+
+
+_is_forked = False
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_pool.cache_clear)
+    os.register_at_fork(after_in_child=_after_fork)

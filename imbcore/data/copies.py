@@ -6,7 +6,7 @@ from scipy import sparse
 from imbcore.arrays import Array, Matrix
 from imbcore.compute.parallel import spans
 
-FEW_COLUMNS, FEW_VALUES = 12, 12
+FEW_COLUMNS, MOSTLY_ONE_VALUE = 12, 0.98
 CHANCE_MARGIN = 4
 """Columns that go together make equal rows this many times as often as independent ones would."""
 
@@ -31,7 +31,7 @@ def _cell_hashes(values: Array, columns: Array) -> Array:
     return bits ^ (bits >> np.uint64(32))
 
 
-def copy_groups(cells: Matrix) -> Array | None:
+def copy_groups(cells: Matrix, y: Array | None = None) -> Array | None:
     """A group per row, shared with its copies. None if there are none, or if equal rows are natural in this table."""
     _, firsts, groups, sizes = np.unique(row_hashes(cells), return_index=True, return_inverse=True, return_counts=True)
     is_copied = sizes > 1
@@ -40,30 +40,60 @@ def copy_groups(cells: Matrix) -> Array | None:
     # One row far commoner than any other is a default value, such as all zeros.
     top, runner_up = np.append(np.sort(sizes)[::-1], 1)[:2]
     is_copied &= (sizes < top) | (top <= max(10, 0.05 * len(groups), 3 * runner_up))
-    n_equal = int(sizes[is_copied] @ (sizes[is_copied] - 1)) // 2
-    others = cells[firsts[groups][is_copied[groups] | (sizes[groups] == 1)]] if (sizes[~is_copied] > 1).any() else cells
-    if not n_equal or are_natural(n_equal, others.shape[0] ** 2 // 2, others):
+    is_counted = is_copied[groups] | (sizes[groups] == 1)
+    # Over-sampling copies the rows of one class, which the natural pairs of the others could hide.
+    parts = [is_counted] if y is None else [is_counted, *(is_counted & (y == code) for code in np.unique(y)[1:])]
+    if all(_has_natural_copies(cells, groups, np.flatnonzero(part), part is is_counted) for part in parts):
         return None
     return np.where(is_copied[groups], firsts[groups], np.arange(len(groups)))
 
 
-def are_natural(n_equal: int, n_pairs: int, cells: Matrix) -> bool:
-    """Whether chance explains that so many of these pairs of rows are equal.
+def _has_natural_copies(cells: Matrix, groups: Array, rows: Array, is_whole_table: bool) -> bool:
+    n_equal = _equal_pairs(groups[rows])
+    if not n_equal or (not is_whole_table and n_equal < len(rows) / 4):
+        return True
+    cells = cells if len(rows) == cells.shape[0] else cells[rows]
+    if are_natural(n_equal, len(rows) ** 2 // 2, cells):
+        return True
+    return cells.shape[1] <= FEW_COLUMNS and n_equal <= CHANCE_MARGIN * _expected_from_near_copies(cells, n_equal)
 
-    Among a few discrete columns, which may depend on each other in any way, it is enough that chance makes any.
-    """
-    n_rows, width = cells.shape
-    sample = cells[:: 1 + n_rows // 10_000]
-    size, expected, is_discrete = sample.shape[0], float(n_pairs), width <= FEW_COLUMNS
-    for index in range(min(width, 1000)):
-        counts = np.unique(
-            sample[:, [index]].toarray() if sparse.issparse(sample) else sample[:, index], return_counts=True
-        )[1]
-        expected *= int(counts @ (counts - 1)) / max(1, size * (size - 1))
-        is_discrete &= len(counts) <= FEW_VALUES
-        if expected < (min(1, n_equal / CHANCE_MARGIN) if is_discrete else n_equal / CHANCE_MARGIN):
+
+def are_natural(n_equal: int, n_pairs: int, cells: Matrix) -> bool:
+    """Whether, with independent columns, chance explains that so many of these pairs of rows are equal."""
+    sample, expected = cells[:: 1 + cells.shape[0] // 10_000], float(n_pairs)
+    for index in range(min(cells.shape[1], 1000)):
+        expected *= _chance_of_a_match(sample[:, [index]].toarray() if sparse.issparse(sample) else sample[:, index])
+        if expected < n_equal / CHANCE_MARGIN:
             return False
     return True
+
+
+def _expected_from_near_copies(cells: Matrix, n_equal: int) -> float:
+    """However columns depend on each other, chance that makes equal rows also makes rows that differ in one column."""
+    cells = cells.toarray() if sparse.issparse(cells) else cells
+    whole, expected = row_hashes(cells), [0.0]
+    for index, column in enumerate(cells.T):
+        if (match := _chance_of_a_match(column)) < MOSTLY_ONE_VALUE:
+            n_near = _equal_pairs(whole - _cell_hashes(column, np.array([index]))) - n_equal
+            expected.append(n_near * match / (1 - match))
+    return max(expected)
+
+
+def _equal_pairs(values: Array) -> int:
+    counts = np.unique(values, return_counts=True)[1]
+    return int(counts @ (counts - 1)) // 2
+
+
+def _chance_of_a_match(values: Array) -> float:
+    return 2 * _equal_pairs(values) / max(1, len(values) * (len(values) - 1))
+
+
+def leaves_a_past(groups: Array, times: Array | None) -> bool:
+    """Whether, with no group on both sides of a split, the latest rows still have earlier ones to learn from."""
+    if times is None:
+        return True
+    is_late = times >= np.sort(times)[len(times) * 5 // 6]
+    return bool(np.isin(groups, groups[is_late], invert=True).mean() >= 0.1)
 
 
 def joined_groups(first: Array | None, second: Array | None) -> Array | None:

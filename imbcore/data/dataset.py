@@ -9,7 +9,7 @@ import numpy as np
 
 from imbcore.arrays import Array, Matrix, Rng
 from imbcore.compute.neighbours import Space
-from imbcore.data.copies import copy_groups, joined_groups
+from imbcore.data.copies import copy_groups, joined_groups, leaves_a_past
 from imbcore.data.labels import by_size, read_labels, require_label
 from imbcore.data.plan import Plan
 from imbcore.data.row_values import read_groups, read_times, read_weights
@@ -134,8 +134,13 @@ class Dataset:
 
     @property
     def cells(self) -> Matrix:
-        """One float per cell, in its own units: NaN where missing, days for a time, a level's number for a category."""
-        return self.rows.typed.cells
+        """One float per cell, in its own units: NaN where missing, days for a time, a level's number for a category.
+
+        Where distances are standardised, wild cells are drawn in. `typed.cells` has them as they are.
+        """
+        if not (self.scale and self.statistics.fences):
+            return self.typed.cells
+        return self.rows.cached("tamed", lambda: self.statistics.tamed(self.typed.cells))
 
     @property
     def statistics(self) -> ColumnStatistics:
@@ -182,12 +187,17 @@ class Dataset:
         """A group for each row and its copies, if there are any that splits must keep together."""
         if not self.settings.group_copies or self.times is not None:  # Equal rows at different times are no copies.
             return None
-        return self.rows.cached("copies", lambda: copy_groups(self.cells))
+        return self.rows.cached("copies", lambda: copy_groups(self.typed.cells, self.y))
 
     @lazy
     def blocks(self) -> Array | None:
-        """What no split may part: the groups, joined by copies."""
-        return joined_groups(self.groups, self.copies)
+        """What no split may part: the groups, or else the entities that an identifier shows, joined by copies."""
+        groups = self.groups
+        if groups is None and self.settings.group_copies:
+            groups = self.rows.entities
+            if groups is not None and not leaves_a_past(groups, self.times):
+                groups = None
+        return joined_groups(groups, self.copies)
 
     @property
     def sources(self) -> Array:
@@ -235,7 +245,8 @@ class Dataset:
 
     def relearnt(self) -> Self:
         """The same rows, with `statistics` of their own in place of those of the rows that they were taken from."""
-        typed = copy.copy(self.rows).typed  # Of a copy, so that the new view alone holds the cells.
+        # Through a copy, so that the new view alone holds the cells.
+        typed = attrs.evolve(copy.copy(self.rows).typed, fences=self.statistics.fences)
         return self.with_typed(typed, typed.statistics)
 
     def with_features(self, features: Matrix) -> Self:

@@ -6,9 +6,14 @@ from scipy import sparse
 
 from imbcore.arrays import Array, Matrix
 from imbcore.data.dataset import Dataset
+from imbcore.data.levels import named_levels
 from imbcore.data.plan import Plan
 from imbcore.data.rows import PlannedRows, Rows
 from imbcore.data.tables import Table, as_table
+from imbcore.errors import notice
+
+SYNTHETIC_MARK = "is_synthetic"
+"""The column in which `imbcore resample --provenance` marks the rows that it made."""
 
 
 def donors_of(data: Dataset) -> Array:
@@ -61,3 +66,20 @@ def new_rows_of(data: Dataset) -> Table:
         # The last stage made them all, so the kept rows need not be gathered.
         return PlannedRows(rows.parent, attrs.evolve(rows.plan, kept=rows.plan.kept[:0]), rows.seed).as_table()
     return as_table(data.as_table().take(np.arange(n_kept, len(data))))
+
+
+def present_rows(data: Dataset) -> Array | None:
+    """The rows to learn from and to test: those of some weight that are not marked as synthetic. None if all are."""
+    is_present = data.row_weights > 0
+    is_present[synthetic_rows(data.as_table())] = False
+    return None if is_present.all() else np.flatnonzero(is_present)
+
+
+def synthetic_rows(table: Table) -> Array:
+    """The rows that are marked as made by a sampler, with a notice. Beside their parents they flatter a test."""
+    if not (table.names and SYNTHETIC_MARK in table.names):
+        return np.empty(0, np.intp)
+    codes, names = named_levels(table.columns[table.names.index(SYNTHETIC_MARK)])
+    if len(rows := np.flatnonzero(np.array([name.lower() in ("true", "1") for name in names])[codes])):
+        notice(f"The {len(rows):,} rows marked {SYNTHETIC_MARK} are left out. Name a sampler to make such rows safely.")
+    return rows

@@ -4,15 +4,16 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+from imbcore.arrays import Array
 from imbcore.data.schema import Schema, TypedRows
 from imbcore.data.tables import Table
 from imbcore.errors import ImbcoreError
 from imbcore.registry import registry
 
 
-def infer_schema(table: Table, keep: Collection[str] | str, as_written: Collection[int]) -> TypedRows:
+def infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written: Collection[int]) -> TypedRows:
     """A table's rows as a learner should have them. With no reader installed, the dtypes alone tell."""
-    rows: TypedRows | None = registry.readers.imbcore_infer_schema(table=table, keep=keep, as_written=as_written)
+    rows: TypedRows | None = registry.readers.imbcore_infer_schema(table=table, y=y, keep=keep, as_written=as_written)
     return Schema.infer(table) if rows is None else rows
 
 

@@ -24,7 +24,9 @@ def read_groups(groups: Any) -> Array | None:
     """Numbered by their first rows, so that neither a group's name nor its container decides its fold."""
     if groups is None:
         return None
-    codes = as_table_or_column(groups).column(0).factorised()[0]
+    codes, levels = as_table_or_column(groups).column(0).factorised()
+    has_none = np.array([level is None or level == "" for level in levels])[codes]
+    codes = np.where(has_none, len(levels) + np.arange(len(codes)), codes)  # Such a row is a group of its own.
     _, firsts, codes = np.unique(codes, return_index=True, return_inverse=True)
     numbered: Array = np.argsort(np.argsort(firsts))[codes]
     return numbered

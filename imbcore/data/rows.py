@@ -64,7 +64,7 @@ class Rows:
     def standard_encoder(self, scale: bool) -> Any:
         """What makes points of these rows for samplers, whichever encoder the learner has."""
         if scale not in self.standard_encoders:
-            encoder = registry.get("encoder", STANDARD_ENCODER)(scale=scale)
+            encoder = registry.get("encoder", STANDARD_ENCODER)(scale=scale, spare_rare_values=False)
             encoder.learn(self.reference, np.zeros(len(self.reference), np.intp), None)
             self.standard_encoders.setdefault(scale, encoder)
         return self.standard_encoders[scale]
@@ -74,6 +74,10 @@ class Rows:
 
     def _encode(self, encoder: FittedEncoder) -> Matrix:
         return encoder.encode(self.typed)
+
+    @lazy
+    def entities(self) -> Array | None:
+        return self.typed.entities
 
     @lazy
     def sources(self) -> Array:
@@ -149,6 +153,10 @@ class PlannedRows(Rows):
             (encoder, "corrections"), lambda: parent.encoded(encoder) - encoder.encode(parent.typed)
         )
         return features + corrections[self.parent_rows]
+
+    @lazy
+    def entities(self) -> Array | None:
+        return None if self.parent.entities is None else self.parent.entities[self.parent_rows]
 
     @lazy
     def sources(self) -> Array:

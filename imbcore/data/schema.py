@@ -12,6 +12,7 @@ from imbcore.compute.parallel import parallel_map, spans
 from imbcore.data.levels import MISSING_LEVEL, named_levels
 from imbcore.data.statistics import ColumnStatistics
 from imbcore.data.tables import Column, Kind, Table
+from imbcore.data.wild_cells import Fences
 from imbcore.errors import ImbcoreError
 from imbcore.lazy import lazy
 
@@ -130,6 +131,10 @@ class TypedRows:
     """By column, the levels that training did not have. Their numbers go on from the schema's."""
     origin: Table | None = None
     """For training rows, the table from which the schema was inferred."""
+    entities: Array | None = None
+    """For training rows, the number of the person or thing that each is of, if an identifier shows that."""
+    fences: Fences | None = None
+    """For part of the training rows, what counts as wild in all of them."""
 
     def __len__(self) -> int:
         return int(self.cells.shape[0])
@@ -137,7 +142,7 @@ class TypedRows:
     @lazy
     def statistics(self) -> ColumnStatistics:
         """Of these rows."""
-        return ColumnStatistics.of(self.cells, self.schema.kinds, self.schema.names)
+        return ColumnStatistics.of(self.cells, self.schema.kinds, self.schema.names, self.fences)
 
     def column_names(self) -> list[str]:
         """The schema's names for the columns."""
@@ -154,13 +159,13 @@ class TypedRows:
 
     def take(self, rows: Array | slice) -> Self:
         """Some of the rows."""
-        return attrs.evolve(self, cells=self.cells[rows])
+        return attrs.evolve(self, cells=self.cells[rows], entities=None)
 
-    def select(self, columns: Sequence[int]) -> Self:
+    def select(self, columns: Sequence[int]) -> "TypedRows":
         """Some of the columns."""
         columns, schema = list(columns), self.schema
 
-        def renumbered(by_column: Mapping[int, list[str]]) -> dict[int, list[str]]:
+        def renumbered(by_column: Mapping[int, Any]) -> dict[int, Any]:
             return {new: by_column[old] for new, old in enumerate(columns) if old in by_column}
 
         narrowed = Schema(
@@ -171,7 +176,8 @@ class TypedRows:
             levels=renumbered(schema.levels),
             dates=[new for new, old in enumerate(columns) if old in schema.dates],
         )
-        return attrs.evolve(self, schema=narrowed, cells=self.cells[:, columns], unseen=renumbered(self.unseen))
+        fences = None if self.fences is None else renumbered(self.fences)
+        return TypedRows(narrowed, self.cells[:, columns], renumbered(self.unseen), self.origin, fences=fences)
 
 
 def _cells(table: Table, positions: list[int], retyped: Mapping[int, Column], codes: Mapping[int, Array]) -> Matrix:

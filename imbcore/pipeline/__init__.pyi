@@ -1,7 +1,7 @@
 from .calibration import Calibration as Calibration
 from .decision import DecisionGoal as DecisionGoal
-from .decision import lower_bound as lower_bound
 from .evaluation import DEFAULT_METRICS as DEFAULT_METRICS
+from .evaluation import EXPLAINED_METRIC as EXPLAINED_METRIC
 from .evaluation import Experiment as Experiment
 from .evaluation import named_metrics as named_metrics
 from .listeners import Announcer as Announcer

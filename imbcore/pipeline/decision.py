@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from imbcore import constraints
 from imbcore.arrays import Array
@@ -16,16 +15,12 @@ from imbcore.data.dataset import Dataset
 from imbcore.data.labels import default_positive
 from imbcore.errors import ImbcoreError, notice
 from imbcore.pipeline.calibration import Calibration
+from imbcore.pipeline.rates import clusterings_of, design_effect, effective_rows, lower_bound
 
-MOST_CUTS = 200
+MOST_CUTS, PERIODS = 200, 8
 SMOOTHING = 0.25
 """In log-odds."""
 SHARE = constraints.none | constraints.real(above=0, at_most=1)
-
-
-def lower_bound(hits: Any, trials: Any, confidence: float) -> Any:
-    """The rate that `hits` of `trials` vouch for (Clopper and Pearson, one-sided)."""
-    return np.where(hits > 0, special.betaincinv(np.maximum(hits, 1e-9), trials - hits + 1, 1 - confidence), 0.0)
 
 
 @component()
@@ -85,7 +80,7 @@ class DecisionGoal(Component):
         if self.optimise is None:
             assert positive is not None
             cuts = Cuts(logits, y, weights, positive)
-            bonuses[positive] = -cuts.levels[self._floor_cut(cuts, positive)]
+            bonuses[positive] = -cuts.levels[self._floor_cut(cuts, clusterings_of(data, rows, PERIODS))]
             return bonuses
         tuned = [positive] if positive is not None else [*range(1, len(bonuses))] * 2
         for code in tuned:
@@ -93,13 +88,21 @@ class DecisionGoal(Component):
             bonuses[code] -= cuts.levels[_best_cut(cuts, metric(self.optimise), data.classes, positive)]
         return bonuses
 
-    def _floor_cut(self, cuts: "Cuts", positive: int) -> int:
-        hits, flagged = (
-            cuts.flagged[:, positive] * cuts.rows_per_weight,
-            cuts.flagged.sum(axis=1) * cuts.rows_per_weight,
-        )
+    def _floor_cut(self, cuts: "Cuts", clusterings: list[Array]) -> int:
         name, floor = ("recall", self.min_recall) if self.min_recall else ("precision", self.min_precision)
-        assured = lower_bound(hits, np.maximum(hits, hits[-1] if self.min_recall else flagged), self.confidence)
+        assert floor is not None
+        is_positive, hits = cuts.y == cuts.code, cuts.flagged[:, cuts.code]
+        trials = np.full(len(hits), hits[-1]) if self.min_recall else cuts.flagged.sum(axis=1)
+        # How far rows go together is measured at one cut near the floor, where there are both hits and misses.
+        reaching = np.flatnonzero((hits > 0) & (hits >= min(floor, 0.8) * trials))
+        near = reaching[0 if self.min_recall else -1] if len(reaching) else np.searchsorted(hits, hits[-1] / 2)
+        is_flagged = np.arange(len(cuts.y)) < cuts.sizes[near]
+        is_hit, is_trial = (is_flagged, is_positive) if self.min_recall else (is_positive, is_flagged)
+        ordered = [clusters[cuts.order] for clusters in clusterings]
+        effect = design_effect(is_hit, np.where(is_trial, cuts.weights, 0), ordered, self.confidence)
+        weights = cuts.weights[is_positive] if self.min_recall else cuts.weights
+        rows_per_weight = effective_rows(weights) / weights.sum() / effect
+        assured = lower_bound(hits * rows_per_weight, trials * rows_per_weight, self.confidence)
         if len(meeting := np.flatnonzero(assured >= floor)):
             return int(meeting[0 if self.min_recall else -1])
         notice(
@@ -115,7 +118,7 @@ class Cuts:
     def __init__(self, logits: Array, y: Array, weights: Array, code: int) -> None:
         rivals = np.where(np.arange(logits.shape[1]) == code, -np.inf, logits)
         margins = logits[:, code] - rivals.max(axis=1)
-        order = np.argsort(-margins, kind="stable")
+        self.order = order = np.argsort(-margins, kind="stable")
         self.code, self.y, self.weights, self.otherwise = code, y[order], weights[order], rivals.argmax(axis=1)[order]
         margins = margins[order]
         self.sizes = np.flatnonzero(np.diff(margins, prepend=np.inf, append=-np.inf))
@@ -124,8 +127,6 @@ class Cuts:
         by_class = self.weights[:, None] * (self.y[:, None] == np.arange(logits.shape[1]))
         self.flagged = np.cumsum(np.vstack([np.zeros(logits.shape[1]), by_class]), axis=0)[self.sizes]
         """The weight of each true class above each cut."""
-        self.rows_per_weight = weights.sum() / (weights @ weights)
-        """Unequal weights carry the evidence of fewer rows (Kish)."""
 
     def confusions(self, chosen: Array) -> Array:
         """The confusion matrix at each of these cuts, which are in order."""

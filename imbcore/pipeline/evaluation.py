@@ -7,10 +7,11 @@ from typing import Any
 import attrs
 import numpy as np
 from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 
 from imbcore.arrays import Array
 from imbcore.components.base import name_of
+from imbcore.components.boosters import foreign_threads
+from imbcore.components.foreign import fit_arguments, takes_weights
 from imbcore.components.metric import Metric, Needs, metric, observe
 from imbcore.components.outcome import Outcome
 from imbcore.components.shared_draws import SharedDraws
@@ -18,7 +19,7 @@ from imbcore.compute.parallel import jobs, parallel_map
 from imbcore.data.dataset import Dataset
 from imbcore.data.labels import default_positive
 from imbcore.data.splits import Split
-from imbcore.errors import ImbcoreError, notices_once, quietly
+from imbcore.errors import ImbcoreError, notice, notices_once, quietly
 from imbcore.pipeline.importance import permutation_importances
 from imbcore.pipeline.listeners import Announcer
 from imbcore.pipeline.model import Pipeline
@@ -68,7 +69,8 @@ def evaluate(
     probabilities
         Keep calibrated probabilities, even if no metric needs them.
     explain
-        True or a metric, for permutation importances.
+        A metric, for permutation importances. True stands for the first of `metrics` or, if none are given, for
+        average precision.
     random_state, n_jobs
         The seed of the folds, and of a model that has none of its own. The most cores to use.
     name
@@ -103,11 +105,14 @@ def evaluate(
         announcer = Announcer(model.method if is_ours else name_of(model), name, len(splits))
         announcer.started()
         try:
-            evaluation = Evaluation(parallel_map(run, range(len(splits))))
+            evaluation = Evaluation(parallel_map(run, range(len(splits))), experiment.data, experiment.explained_name)
         except BaseException as error:
             announcer.failed(str(error) or type(error).__name__)
             raise
     announcer.finished(evaluation)
+    if evaluation.is_nearly_perfect:
+        for sentence in evaluation.giveaway_sentences():
+            notice(sentence)
     return evaluation
 
 
@@ -134,12 +139,19 @@ class Experiment:
         random_state: int | None = 0,
     ) -> "Experiment":
         measures = named_metrics(metrics)
-        explained = metric(EXPLAINED_METRIC if explain is True else explain) if explain else None
+        if explain is True:
+            explain = EXPLAINED_METRIC if metrics is DEFAULT_METRICS or not measures else next(iter(measures.values()))
+        explained = metric(explain) if explain else None
         needs: set[Needs] = {"decisions", *(measure.needs for measure in [*measures.values(), explained] if measure)}
         if probabilities:
             needs.add("probabilities")
         code = default_positive(data.classes, data.counts) if positive is None else data.code_of(positive)
         return cls(data, measures, needs, code, explained, random_state)
+
+    @property
+    def explained_name(self) -> str | None:
+        names = (name for name, measure in self.measures.items() if measure is self.explained)
+        return None if self.explained is None else next(names, str(self.explained))
 
     def prepared(self, model: Any) -> Any:
         """A checked and seeded copy of a model, which agrees with the experiment and does no needless work."""
@@ -162,7 +174,7 @@ class Experiment:
     def training_rows(self, model: Pipeline, split: Split) -> Dataset:
         """A fold's training rows, for `run` to share between prepared pipelines that differ only in their parts."""
         X, y, routed = self._training_arguments(split)
-        rows = model.dataset(X, y, **routed)
+        rows = model.training_set(X, y, **routed)
         rows.points  # noqa: B018 (encoded now, or each pipeline that runs at the same time would do it)
         return rows
 
@@ -174,10 +186,15 @@ class Experiment:
         if rows is not None:
             return self._measured(clone(model).fit_dataset(rows, shared), index, split, started)
         X, y, routed = self._training_arguments(split)
-        if "sample_weight" in routed and not has_fit_parameter(model, "sample_weight"):
+        if isinstance(model, Pipeline):
+            return self._measured(clone(model).fit(X, y, **routed), index, split, started)
+        if "sample_weight" in routed and not takes_weights(model):
             raise ImbcoreError(f"{type(model).__name__} cannot take sample weights. Leave them out.")
-        taken = {name: values for name, values in routed.items() if has_fit_parameter(model, name)}
-        return self._measured(clone(model).fit(X, y, **taken), index, split, started)
+        fitted = clone(model)
+        taken = fit_arguments(fitted, X, y, routed.get("sample_weight"), routed.get("groups"))
+        with foreign_threads(fitted):
+            fitted.fit(X, y, **taken)
+        return self._measured(fitted, index, split, started)
 
     def _training_arguments(self, split: Split) -> tuple[Any, Array, dict[str, Array]]:
         data, (train, _) = self.data, split

@@ -18,6 +18,7 @@ from imbcore.components.base import name_of
 from imbcore.components.composite import selecting
 from imbcore.components.cross_fitting import CrossFitted, HeldOut, held_out_of
 from imbcore.components.encoder import Feature
+from imbcore.components.foreign import is_frozen
 from imbcore.components.foreign_learner import as_learner
 from imbcore.components.learner import Classifier, Learner, as_flat
 from imbcore.components.parameters import component, param, part
@@ -29,10 +30,11 @@ from imbcore.components.specs import spelled
 from imbcore.compute.parallel import jobs, parallel_map, spans
 from imbcore.data.copies import row_hashes
 from imbcore.data.dataset import Dataset
+from imbcore.data.lineage import present_rows
 from imbcore.data.readers import infer_schema
 from imbcore.data.rows import Rows
 from imbcore.data.splits import inner_folds
-from imbcore.data.tables import as_table
+from imbcore.data.tables import Table, as_table
 from imbcore.pipeline.decision import DecisionGoal
 from imbcore.pipeline.search import find_search, run_search
 from imbcore.pipeline.tuning import best_candidate, candidates, training_of
@@ -124,10 +126,10 @@ class Pipeline(Classifier, DecisionGoal):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None) -> Self:
         """Learn from a table and its labels. Inner splits keep each of `groups` whole, and follow `times`."""
         self.validate()
-        return self.fit_dataset(self.dataset(X, as_flat(y), sample_weight, groups, times))
+        return self.fit_dataset(self.training_set(X, as_flat(y), sample_weight, groups, times))
 
     def fit_dataset(self, data: Dataset, shared: SharedDraws | None = None) -> Self:
-        """Fit a valid pipeline to what `dataset` made, which pipelines that differ only in their parts can share."""
+        """Fit a valid pipeline to a `training_set`, which pipelines that differ only in their parts can share."""
         final_rng, inner_rng = self.random_stream().spawn(2)  # Apart, so that calibrating changes no decision.
         with jobs(self.n_jobs):
             self.best_params_, chosen, held_out = best_candidate(self._searched(data), data, inner_rng)
@@ -175,20 +177,36 @@ class Pipeline(Classifier, DecisionGoal):
         data = Dataset(X, y, sample_weight, groups, times)
         data.require_two_classes()
         table = data.as_table()
-        choice = EncoderChoice(self.encoder, self.scale, table)
-        keep = self.keep
+        choice = self.encoder_choice(table)
+        keep = "all" if is_frozen(self.learner) else self.keep
         if choice.named and table.names and keep != "all":
             keep = [*keep, *(table.names[position] for position in choice.named)]
-        rows = Rows(table, functools.partial(infer_schema, keep=keep, as_written=choice.as_written))
+        rows = Rows(table, functools.partial(infer_schema, y=data.y, keep=keep, as_written=choice.as_written))
         data = data.replace(rows=rows, positive=self.positive_code(data))
         return data.with_settings(scale=self.scale, group_copies=self.group_copies)
+
+    def training_set(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None) -> Dataset:
+        """The `dataset` to fit to. Only the ratios of weights count, and a row of weight 0 is not there at all."""
+        data = self.dataset(X, y, sample_weight, groups, times)
+        if (present := present_rows(data)) is not None:
+            kept, table = data.take(present), as_table(data.as_table().take(present))
+            table.source = data.as_table().source
+            data = self.dataset(table, kept.classes[kept.y], kept.weights, kept.groups, kept.times)
+        if data.weights is None:
+            return data
+        shares = data.weights / data.weights.max()
+        return data.with_weights(shares / shares.mean())
+
+    def encoder_choice(self, table: Table) -> EncoderChoice:
+        """A learner that is already fitted must get the columns as it did then."""
+        return EncoderChoice(self.encoder, self.scale and not is_frozen(self.learner), table)
 
     def _describe_rows(self, data: Dataset) -> None:
         self.remember_classes(data)
         self.schema_ = attrs.evolve(data.typed.schema, statistics=data.statistics)
         self.encoder_, self.positive_code_ = data.encoder, data.positive
         self.class_counts_ = data.counts[self.class_codes_]
-        self.row_hashes_ = np.unique(row_hashes(data.cells[:: 1 + (len(data) - 1) // REMEMBERED_ROWS]))
+        self.row_hashes_ = np.unique(row_hashes(data.typed.cells[:: 1 + (len(data) - 1) // REMEMBERED_ROWS]))
         self.n_features_in_ = self.schema_.n_given
         self.n_features_out_ = self.encoder_.encode(data.typed.take(slice(0, 1))).shape[1]
         self.__dict__.pop("feature_names_in_", None)

@@ -8,6 +8,7 @@ import numpy as np
 from imbcore import constraints
 from imbcore.arrays import Array
 from imbcore.data.dataset import Dataset
+from imbcore.data.lineage import present_rows
 from imbcore.data.splits import Split, Splitter
 from imbcore.errors import ImbcoreError, notice
 
@@ -16,7 +17,15 @@ def outer_folds(data: Dataset, cv: Any, repeats: int, random_state: int | None, 
     """Training and test rows per fold, as `evaluate` describes them. `positive` is a class code."""
     if not constraints.whole(1).accepts(repeats):
         raise ImbcoreError(f"repeats must be a whole number from 1, not {repeats!r}.")
-    folds = _folds(data, cv, repeats, random_state, positive)
+    present = present_rows(data)
+    if present is None or _is_given(cv):
+        folds = _folds(data, cv, repeats, random_state, positive)
+        if present is not None:
+            folds = [(train[np.isin(train, present)], test[np.isin(test, present)]) for train, test in folds]
+    else:
+        kept = data.take(present)
+        kept.require_two_classes()
+        folds = [(present[train], present[test]) for train, test in _folds(kept, cv, repeats, random_state, positive)]
     is_absent = np.array([np.bincount(data.y[test], minlength=len(data.classes)) == 0 for _, test in folds])
     for code in np.flatnonzero(is_absent.any(axis=0)).tolist():
         notice(
@@ -26,8 +35,12 @@ def outer_folds(data: Dataset, cv: Any, repeats: int, random_state: int | None, 
     return folds
 
 
+def _is_given(cv: Any) -> bool:
+    return not isinstance(cv, str) and (hasattr(cv, "split") or isinstance(cv, Iterable))
+
+
 def _folds(data: Dataset, cv: Any, repeats: int, random_state: int | None, positive: int | None) -> list[Split]:
-    is_given = not isinstance(cv, str) and (hasattr(cv, "split") or isinstance(cv, Iterable))
+    is_given = _is_given(cv)
     if repeats > 1 and (is_given or data.times is not None):
         raise ImbcoreError("Only shuffled folds can be repeated. Folds that are given, or that follow time, cannot.")
     if is_given and data.times is not None:
@@ -60,7 +73,10 @@ def _given_folds(data: Dataset, cv: Any) -> list[Split]:
     folds = [(rows[train], rows[test]) for train, test in pairs]
     if not folds or any(not len(test) or np.isin(test, train).any() for train, test in folds):
         raise ImbcoreError("Each fold needs test rows, and none of them may be among its training rows.")
-    for blocks, what in ((data.groups, "belong to the group of"), (data.copies, "are copies of")):
+    for blocks, what in (
+        (data.groups if data.groups is not None else data.rows.entities, "belong to the group of"),
+        (data.copies, "are copies of"),
+    ):
         if blocks is not None and (shared := sum(np.isin(blocks[test], blocks[train]).sum() for train, test in folds)):
             notice(f"In the folds that were given, {shared:,} test rows {what} training rows, so the scores flatter.")
     return folds

@@ -1,11 +1,18 @@
 """What an evaluation returns."""
 
+from typing import Literal
+
 import attrs
 import numpy as np
 
 from imbcore.arrays import Array
-from imbcore.components.outcome import Outcome
+from imbcore.components.outcome import Outcome, share
+from imbcore.data.dataset import Dataset
+from imbcore.lazy import lazy
+from imbcore.pipeline.rates import clusterings_of, rate_with_interval
+from imbcore.registry import registry
 
+MOST_GIVEAWAYS = 5
 TextTable = tuple[list[str], list[list[str]]]
 """A header and rows."""
 
@@ -51,7 +58,7 @@ class Score:
         return f"{self.mean:.3f} ± {self.std:.3f}"
 
 
-@attrs.frozen(eq=False, repr=False)
+@attrs.frozen(eq=False, repr=False, slots=False)
 class Evaluation:
     """What `evaluate` returns. Indexed by a metric's name, it gives that one's `mean`, `std` and `folds`.
 
@@ -63,6 +70,10 @@ class Evaluation:
     """
 
     folds: list[Fold]
+    data: Dataset | None = None
+    """All the rows that the folds were made of."""
+    importance_metric: str | None = None
+    """The metric that `importances` are losses of."""
 
     @property
     def metrics(self) -> dict[str, Score]:
@@ -89,6 +100,36 @@ class Evaluation:
         """A fold's training rows by class, before and after sampling: the mean over the folds."""
         before, after = np.mean([(fold.class_counts, fold.sampled_counts) for fold in self.folds], axis=0)
         return before, after
+
+    def rate(self, name: Literal["recall", "precision"]) -> tuple[float, float, float]:
+        """The positive class's rate over all folds, and its 95% interval, which allows for groups and periods."""
+        outcome, rows = self.outcome, self.test_rows
+        is_flagged, is_positive = np.asarray(outcome.decisions == outcome.positive), outcome.truth == outcome.positive
+        is_hit, is_trial = (is_flagged, is_positive) if name == "recall" else (is_positive, is_flagged)
+        clusterings = [] if self.data is None else clusterings_of(self.data, rows, len(self.folds))
+        repeats = len(rows) / len(np.unique(rows))
+        return rate_with_interval(is_hit, np.where(is_trial, outcome.weights, 0), clusterings, repeats)
+
+    @property
+    def is_nearly_perfect(self) -> bool:
+        """Whether some class is told from the rest so well that a leak is worth looking for."""
+        outcome = self.outcome
+        if outcome.decisions is None:
+            return False
+        false_alarms = outcome.confusion.sum(axis=0) - outcome.confusion.diagonal()
+        return bool((outcome.recalls - share(false_alarms, outcome.support.sum() - outcome.support)).max() > 0.8)
+
+    @lazy
+    def giveaways(self) -> dict[str, float]:
+        """The columns that alone nearly give the target away, each with the balanced accuracy that it reaches."""
+        return {} if self.data is None else dict(registry.readers.imbcore_giveaways(data=self.data) or {})
+
+    def giveaway_sentences(self) -> list[str]:
+        return [
+            f"{name!r} alone nearly gives the target away (balanced accuracy {accuracy:.3f}). "
+            f"If it is not known before the outcome, leave it out (--drop)."
+            for name, accuracy in list(self.giveaways.items())[:MOST_GIVEAWAYS]
+        ]
 
     def choices(self) -> list[str]:
         """What the model chose in the first fold, as an example of what it does in each."""

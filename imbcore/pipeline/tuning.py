@@ -15,7 +15,6 @@ from imbcore.components.encoder import with_encoder
 from imbcore.components.foreign_learner import as_learner
 from imbcore.components.metric import metric
 from imbcore.components.outcome import Outcome
-from imbcore.components.per_column import EncoderChoice
 from imbcore.components.scheme import Training
 from imbcore.components.shared_draws import SharedDraws
 from imbcore.components.specs import Choices
@@ -43,7 +42,7 @@ def candidates(model: Any) -> list[tuple[dict[str, Any], Any]]:
 
 def training_of(model: Any, data: Dataset, shared: SharedDraws | None = None) -> Training:
     """The rows under a pipeline's encoder, with its sampler."""
-    encoder = EncoderChoice(model.encoder, model.scale, data.as_table()).assigned_to(data.typed.schema)
+    encoder = model.encoder_choice(data.as_table()).assigned_to(data.typed.schema)
     return Training(with_encoder(data, encoder), selecting(model.selector, model.sampler), shared=shared)
 
 

@@ -90,7 +90,7 @@ class Space:
     def _search(self, points: Matrix | None, rows: Array, among: Array, answers: Answers, sign: float = 1.0) -> None:
         if not (len(rows) and len(among)):
             return
-        distance = self._ruler if sign > 0 else self._ruler._replace(sign=sign)
+        distance = self._distance if sign > 0 else self._distance._replace(sign=sign)
         if self._needs_sparse_search(points):
             from imbcore.compute.neighbours import wide
 
@@ -125,7 +125,7 @@ class Space:
         )
 
     @lazy
-    def _ruler(self) -> Distance:
+    def _distance(self) -> Distance:
         numeric, categories = (~self.is_category).nonzero()[0], self.is_category.nonzero()[0]
         return Distance(self.centre, np.where(self.is_category, 0.0, self.factors), numeric, categories, 1.0)
 

@@ -75,7 +75,10 @@ class Auto(CrossFitted):
         self.n_candidates_, self.n_tried_ = len(candidates), len(tried)
         self.n_hurried_ = sum(one.candidate not in candidates for one in tried)
         rows = np.concatenate([fold.test for fold in folds])
-        logits = self._blend(tried, data.y[rows], None if data.weights is None else data.weights[rows])
+        logits, kept = self._blend(tried, data.y[rows], None if data.weights is None else data.weights[rows])
+        if data.times is not None:  # The folds' models have not seen the latest rows, which matter most.
+            tasks = zip(kept, rng.spawn(len(kept)), strict=True)
+            self.members_ = imbcore.parallel_map(lambda task: [training.train(task[0].as_learner(), task[1])], tasks)
         self.bonuses_ = DecisionGoal(optimise=self.optimise).bonuses(data, rows, logits)
         scores = _centred(logits + self.bonuses_)
         self.n_held_out_ = len(rows)
@@ -92,8 +95,8 @@ class Auto(CrossFitted):
                 break
         return folds
 
-    def _blend(self, tried: list[Tried], y: Array, weights: Array | None) -> Array:
-        """Calibrate, weigh and keep the members. Returns the blend's logits of the held-out rows."""
+    def _blend(self, tried: list[Tried], y: Array, weights: Array | None) -> tuple[Array, list[Candidate]]:
+        """Calibrate, weigh and keep the members. Returns the blend's logits of the held-out rows, and the members."""
         calibrations = imbcore.parallel_map(
             lambda one: Calibration.learn(one.scores, y, weights, one.models[0].gives_probabilities), tried
         )
@@ -106,7 +109,7 @@ class Auto(CrossFitted):
         self.names_ = [str(tried[index].candidate.learner) for index in kept]
         self.members_ = [tried[index].models for index in kept]
         self.calibrations_ = [calibrations[index] for index in kept]
-        return self._blended([tried[index].scores for index in kept])
+        return self._blended([tried[index].scores for index in kept]), [tried[index].candidate for index in kept]
 
     def _blended(self, scores: list[Array]) -> Array:
         members = zip(self.shares_, self.calibrations_, scores, strict=True)

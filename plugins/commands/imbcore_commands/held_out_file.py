@@ -4,8 +4,8 @@ import attrs
 import numpy as np
 import polars as pl
 
-from imbcore import ImbcoreError, Pipeline, notice
-from imbcore.data import FrameLayout, find_label
+from imbcore import ImbcoreError, Pipeline, TypedRows, notice
+from imbcore.data import FrameLayout, PolarsTable, find_label, synthetic_rows
 from imbcore.errors import listing
 from imbcore_tables import (
     Batch,
@@ -13,8 +13,9 @@ from imbcore_tables import (
     Problem,
     TableFile,
     as_categories,
-    as_labels,
+    file_labels,
     labelled_rows,
+    plain_text,
     require_numbers,
     stacked,
 )
@@ -24,7 +25,7 @@ def with_test_rows(problem: Problem, file: TableFile, model: Pipeline) -> Proble
     """The problem's rows and then the file's, which are read as the model, once trained, would read them."""
     training = model.dataset(problem.table, problem.y).typed
     schema = attrs.evolve(training.schema, statistics=training.statistics)
-    later, layout = LaterFile(file, schema), FrameLayout.of(training)
+    later = LaterFile(file, schema)
     needed = [problem.y.name] if problem.weights is None else [problem.y.name, problem.weights.name]
     names = file.match(needed, lacks=f"columns of {problem.name}") | file.match(problem.carried.columns)
     file.expect({theirs: "numbers" if ours in needed[1:] else "words" for ours, theirs in names.items()})
@@ -33,8 +34,8 @@ def with_test_rows(problem: Problem, file: TableFile, model: Pipeline) -> Proble
     batches = list(file.batches())
     whole = Batch(stacked([batch.rows for batch in batches]), pl.concat(batch.lines for batch in batches))
     others = file.typed(whole, names.values()).rename({theirs: ours for ours, theirs in names.items()})
-    labels = as_labels(others[problem.y.name], as_written=True)
-    rows = labelled_rows(labels, file.path.name)
+    labels = file_labels(file, whole.rows[names[problem.y.name]])
+    rows = np.setdiff1d(labelled_rows(labels, file.path.name), synthetic_rows(PolarsTable(whole.rows)))
     labelled, others = Batch(whole.rows[rows], whole.lines[rows]), others[rows]
     typed = schema.read(later.table(labelled))
     schema.report_changes(typed)
@@ -46,13 +47,26 @@ def with_test_rows(problem: Problem, file: TableFile, model: Pipeline) -> Proble
 
     return attrs.evolve(
         problem,
-        X=pl.DataFrame(list(map(_joined, problem.X, layout.frame(typed)))),
+        X=pl.DataFrame(list(map(_joined, problem.X, _columns(training, typed)))),
         y=_extended_labels(problem, labels[rows], file.path.name),
         ids=pl.DataFrame([extended(column.cast(pl.String)) for column in problem.ids]),
         rows=np.concatenate([problem.rows, rows]),
         weights=None if problem.weights is None else extended(problem.weights),
+        entities=None if problem.entities is None else np.append(problem.entities, -1 - np.arange(len(rows))),
         groups=None if problem.groups is None else extended(problem.groups),
     )
+
+
+def _columns(training: TypedRows, later: TypedRows) -> list[pl.Series]:
+    """The later rows as the training file's columns were typed. Words go back among their numbers."""
+    width, columns = training.schema.n_given, []
+    frame = FrameLayout.of(training.select(range(width))).frame(later.select(range(width)))
+    levels = {later.schema.used[index]: later.values(index) for index in range(width, len(later.schema.used))}
+    for position, column in enumerate(frame):
+        if position in levels and training.origin and training.origin.columns[position].is_text:
+            column = plain_text(column).fill_null(pl.Series(levels[position].tolist(), dtype=pl.String))
+        columns.append(column)
+    return columns
 
 
 def _joined(ours: pl.Series, theirs: pl.Series) -> pl.Series:

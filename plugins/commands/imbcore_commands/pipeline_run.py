@@ -7,7 +7,7 @@ import numpy as np
 
 from imbcore import Evaluation, ImbcoreError, Pipeline, evaluate, hookimpl, register, save, unregister
 from imbcore.cli.terminal import progress, show, show_json, tell
-from imbcore.pipeline import DEFAULT_METRICS, named_metrics
+from imbcore.pipeline import DEFAULT_METRICS, EXPLAINED_METRIC, named_metrics
 from imbcore_commands import results
 from imbcore_commands.held_out_file import with_test_rows
 from imbcore_commands.prediction_columns import write_held_out
@@ -37,11 +37,12 @@ def run(model: Pipeline, source: str | None, reading: ReadOptions, roles: Roles,
         show(f"Method    {model.method}")
     tested = with_test_rows(problem, TableFile(request.test, reading), model) if request.test else problem
     evaluation = _evaluate(model, problem, tested, metrics, request)
-    document = {"data": problem.summary(), **results.as_document(evaluation)}
+    document = {"data": problem.summary(), **results.as_document(evaluation, problem.times, model)}
     if request.as_json:
         show_json(document)
     else:
-        results.show_evaluation(evaluation, _protocol(evaluation, problem, request), request.repeats, bool(model.goals))
+        protocol = _protocol(evaluation, problem, request)
+        results.show_evaluation(evaluation, document, protocol, request.repeats, bool(model.goals))
     if request.predictions:
         write_held_out(evaluation, tested, request.predictions)
         tell(f"Wrote the held-out predictions to {request.predictions}.")
@@ -51,7 +52,7 @@ def run(model: Pipeline, source: str | None, reading: ReadOptions, roles: Roles,
         tell(f"Wrote the report to {request.report}.")
     if request.save:
         with progress("models"):
-            model.fit(problem.table, problem.y, problem.weights, problem.groups, problem.times)
+            model.fit(problem.table, problem.y, problem.weights, problem.blocks, problem.times)
         save(model, request.save)
         cut = f" It flags a probability above {model.threshold_:.3f}." if len(model.classes_) == 2 else ""
         tell(" ".join([f"Saved a model of all {problem.X.height:,} rows to {request.save}.{cut}", *model.choices()]))
@@ -78,10 +79,11 @@ def _evaluate(model: Pipeline, problem: Problem, tested: Problem, metrics: list[
             repeats=request.repeats,
             metrics=metrics,
             sample_weight=tested.weights,
-            groups=tested.groups,
+            groups=tested.blocks,
             times=tested.times,
             probabilities=bool(request.predictions or request.report),
-            explain=bool(request.explain or request.report) and (request.metric[0] if request.metric else True),
+            explain=bool(request.explain or request.report)
+            and (request.metric[0] if request.metric else EXPLAINED_METRIC),
             random_state=model.random_state,
             name=problem.name,
         )
@@ -110,4 +112,4 @@ def _protocol(evaluation: Evaluation, problem: Problem, request: Request) -> str
     protocol = f"{len(evaluation.folds)} {kind}"
     if request.repeats > 1:
         protocol += f" ({request.repeats} repeats)"
-    return protocol if problem.groups is None else f"{protocol}, by group"
+    return protocol if problem.blocks is None else f"{protocol}, by group"

@@ -1,11 +1,10 @@
-import sys
 from pathlib import Path
 
 import click
 
 from imbcore import ImbcoreError
 from imbcore.cli import options
-from imbcore.cli.terminal import printable, tell
+from imbcore.cli.terminal import show_data, tell
 from imbcore_tables import ReadOptions, reading_options
 
 
@@ -49,5 +48,4 @@ def predict(
         tell(f"Scored {predictor.n_rows:,} rows. Wrote {output}.")
         return
     for index, batch in enumerate(batches):
-        text = defused(batch).write_csv(include_header=index == 0)
-        click.echo(printable(text, keep_lines=True) if sys.stdout.isatty() else text, nl=False, color=True)
+        show_data(defused(batch).write_csv(include_header=index == 0))

@@ -46,7 +46,7 @@ def resample(
     check_outputs([output], [data])
     as_text = writable_format(output).is_text
     with imbcore.jobs(jobs):
-        problem = read_problem(file := TableFile(data, reading), roles)
+        problem = read_problem(file := TableFile(data, reading), roles, with_synthetic_rows=True)
         show_problem(problem)
         real = Dataset(problem.X, problem.y, problem.weights)
         drawn = sampler.resample(real, sampler.set_params(random_state=own_seed).random_stream())

@@ -58,7 +58,14 @@ def resampled_batches(
 def _typed(file: TableFile, batch: Batch, problem: Problem) -> pl.DataFrame:
     """Text for a format that has types. Features are typed as they were read, and the rest where that loses nothing."""
     spellings = file.parser.spellings
-    features = file.typed(batch, [name for name in problem.X.columns if spellings.get(name, "words") != "words"])
+    features = file.typed(
+        batch,
+        [
+            name
+            for name, dtype in problem.X.schema.items()
+            if dtype != pl.String and spellings.get(name, "words") != "words"
+        ],
+    )
     return pl.DataFrame([features[cells.name] if cells.name in features else _lossless(cells) for cells in batch.rows])
 
 

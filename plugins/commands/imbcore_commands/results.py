@@ -3,20 +3,20 @@
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from imbcore import Array, Evaluation, Outcome
+from imbcore import Evaluation, Pipeline
 from imbcore.cli.terminal import show, show_table
-from imbcore.pipeline import lower_bound
 
 MOST_CLASSES_IN_MATRIX = 30
 MOST_IMPORTANCES = 25
 
 
-def as_document(evaluation: Evaluation) -> dict[str, Any]:
+def as_document(evaluation: Evaluation, times: pl.Series | None, model: Pipeline) -> dict[str, Any]:
     outcome, (before, after) = evaluation.outcome, evaluation.training_counts
     labels = [str(label) for label in outcome.classes.tolist()]
     rates = zip(labels, outcome.recalls.tolist(), outcome.precisions.tolist(), strict=True)
-    document = {
+    document: dict[str, Any] = {
         "metrics": {name: score.summary() for name, score in evaluation.metrics.items()},
         "sampling": {
             "before": dict(zip(labels, before.tolist(), strict=True)),
@@ -26,13 +26,19 @@ def as_document(evaluation: Evaluation) -> dict[str, Any]:
         "confusion": {"labels": labels, "matrix": outcome.confusion.tolist()},
         "decision": _decision(evaluation),
         "choices": [fold.choices for fold in evaluation.folds],
+        "giveaways": evaluation.giveaways,
     }
+    if times is not None and outcome.positive is not None:
+        document["periods"] = _periods(evaluation, times, model)
     if importances := evaluation.importances:
         document["importances"] = {name: score.summary() for name, score in importances.items()}
+        document["importance_metric"] = evaluation.importance_metric
     return document
 
 
-def show_evaluation(evaluation: Evaluation, protocol: str, repeats: int, has_goal: bool) -> None:
+def show_evaluation(
+    evaluation: Evaluation, document: dict[str, Any], protocol: str, repeats: int, has_goal: bool
+) -> None:
     outcome = evaluation.outcome
     labels = outcome.classes.tolist()
     show(f"Tested on {protocol}")
@@ -46,36 +52,59 @@ def show_evaluation(evaluation: Evaluation, protocol: str, repeats: int, has_goa
             for label, row in zip(labels, outcome.confusion / repeats, strict=True)
         )
         show_table(["confusion: true \\ predicted", *labels], rows)
-    if has_goal and (decision := _decision(evaluation)):
-        _show_decision(decision)
+    if has_goal and document["decision"]:
+        _show_decision(document["decision"])
+    if "periods" in document:
+        _show_periods(document["periods"])
     if importances := list(evaluation.importances.items()):
         rows = ([name, f"{score.mean:.4f}", f"{score.std:.4f}"] for name, score in importances[:MOST_IMPORTANCES])
-        show_table(["column", "importance (loss when shuffled)", "std"], rows)
+        show_table(["column", f"importance (loss of {evaluation.importance_metric} when shuffled)", "std"], rows)
+    for sentence in evaluation.giveaway_sentences():
+        show()
+        show(sentence)
 
 
 def _decision(evaluation: Evaluation) -> dict[str, Any] | None:
     outcome = evaluation.outcome
     if outcome.positive is None or outcome.decisions is None:
         return None
-    is_flagged, is_positive = outcome.decisions == outcome.positive, outcome.truth == outcome.positive
     thresholds = [fold.threshold for fold in evaluation.folds if fold.threshold is not None]
-    repeats = len(outcome.truth) / len(np.unique(evaluation.test_rows))
+    (recall, *of_recall), (precision, *of_precision) = evaluation.rate("recall"), evaluation.rate("precision")
     return {
         "thresholds": thresholds,
-        "flagged": float(np.average(is_flagged, weights=outcome.weights)),
-        "recall": _rate(outcome, is_flagged, is_positive, repeats),
-        "precision": _rate(outcome, is_positive, is_flagged, repeats),
+        "flagged": float(np.average(outcome.decisions == outcome.positive, weights=outcome.weights)),
+        "recall": {"value": recall, "interval": of_recall},
+        "precision": {"value": precision, "interval": of_precision},
     }
 
 
-def _rate(outcome: Outcome, is_hit: Array, among: Array, repeats: float) -> dict[str, Any]:
-    """With its 95% interval, for which a row counts once however often the folds were repeated."""
-    weights = outcome.weights[among]
-    if not weights.any():
-        return {"value": 0.0, "interval": [0.0, 1.0]}
-    rate, trials = float(np.average(is_hit[among], weights=weights)), weights.sum() ** 2 / (weights @ weights) / repeats
-    low, low_of_misses = (float(lower_bound(share * trials, trials, 0.975)) for share in (rate, 1 - rate))
-    return {"value": rate, "interval": [low, 1 - low_of_misses]}
+def _periods(evaluation: Evaluation, times: pl.Series, model: Pipeline) -> list[dict[str, Any]]:
+    """A floor is set on the past. Under drift no method can promise it, so each period shows how it went."""
+    periods = []
+    for fold in evaluation.folds:
+        outcome, own = fold.outcome, times[fold.test_rows].sort()
+        rates = {"recall": outcome.recalls[outcome.positive], "precision": outcome.precisions[outcome.positive]}
+        period = {"from": str(own[0]), "to": str(own[-1]), "rows": len(own), **{it: float(rates[it]) for it in rates}}
+        if floor := model.min_recall or model.min_precision:
+            period["meets_floor"] = bool(rates["recall" if model.min_recall else "precision"] >= floor)
+        periods.append(period)
+    return periods
+
+
+def _show_periods(periods: list[dict[str, Any]]) -> None:
+    floors = {True: "met", False: "MISSED", None: ""}
+    rows = [
+        [
+            it["from"],
+            it["to"],
+            f"{it['rows']:,}",
+            f"{it['recall']:.3f}",
+            f"{it['precision']:.3f}",
+            floors[it.get("meets_floor")],
+        ]
+        for it in periods
+    ]
+    show_table(["period from", "to", "rows", "recall", "precision", "floor" if rows[0][-1] else ""], rows, left=2)
 
 
 def _show_decision(decision: dict[str, Any]) -> None:

@@ -1,3 +1,4 @@
+import attrs
 import numpy as np
 from scipy import sparse
 
@@ -5,10 +6,12 @@ import imbcore
 from imbcore import Array, Feature, Matrix, TypedRows, component, param
 from imbcore.compute import require_memory
 from imbcore.constraints import flag, whole
-from imbcore.data import narrow_indices
+from imbcore.data import ColumnStatistics, narrow_indices
 
 CYCLES = {365.2425: "year", 7.0: "week", 1.0: "day"}
 """By length in days."""
+FARTHEST = 1e6
+"""In spreads. A later row may be wilder than any in training, and must still get a finite score."""
 
 
 @component("standard")
@@ -20,6 +23,9 @@ class Standard(imbcore.Encoder):
     """
 
     scale: bool = param(True, flag, "Standardise numbers, dates and durations.")
+    spare_rare_values: bool = param(
+        True, flag, "In a wide table that is mostly zeros, scale a column by its nonzero values, not by its spread."
+    )
     max_levels: int = param(100, whole(), "The most levels of a category that get a feature: the commonest.")
 
     @property
@@ -31,6 +37,8 @@ class Standard(imbcore.Encoder):
         self.hot_levels_ = {index: self._frequent_levels(cells[:, index]) for index in self.levels_}
         self.cycles_ = [(index, days) for index in rows.schema.dates for days in _cycles(cells[:, index])]
         self.is_sparse_ = sparse.issparse(cells)
+        if self.spare_rare_values and self.statistics_.is_mostly_zero:
+            self.statistics_ = _scaled_by_nonzero_values(self.statistics_)
 
     def _frequent_levels(self, codes: Array) -> Array:
         counts = np.bincount(codes.astype(np.intp))
@@ -46,7 +54,7 @@ class Standard(imbcore.Encoder):
         for index, days in self.cycles_:
             parts += [(index, f"_{CYCLES[days]}_cos"), (index, f"_{CYCLES[days]}_sin")]
         for index, codes in self.hot_levels_.items():
-            parts += [(index, f"_{self.levels_[index][code] or 'is_missing'}") for code in codes]
+            parts += [(index, f"_{self.levels_[index][code] or 'is_empty'}") for code in codes]
         features = [Feature(columns[index] + suffix, columns[index]) for index, suffix in parts]
         return features or [Feature("constant", None)]
 
@@ -54,6 +62,7 @@ class Standard(imbcore.Encoder):
         if self.is_sparse_:
             return self._encode_sparse(sparse.csr_array(rows.cells, dtype=np.float64, copy=True))
         cells = rows.cells.toarray() if sparse.issparse(rows.cells) else rows.cells
+        cells = self.statistics_.tamed(cells) if self.scale else cells
         numeric, incomplete = self.statistics_.numeric, self.statistics_.incomplete
         start = len(numeric) + len(incomplete)
         width = max(1, start + 2 * len(self.cycles_) + sum(map(len, self.hot_levels_.values())))
@@ -79,6 +88,7 @@ class Standard(imbcore.Encoder):
         means = self.statistics_.means[columns]
         if self.scale:
             numbers = (numbers - means) / self.statistics_.spreads[columns]
+            numbers.clip(-FARTHEST, FARTHEST, out=numbers)
         if (missing := np.isnan(numbers)).any():
             numbers = np.where(missing, 0.0 if self.scale else means, numbers)
         return numbers
@@ -87,8 +97,18 @@ class Standard(imbcore.Encoder):
         """Not centred, which would fill the matrix and changes no distance."""
         cells.data = np.where(np.isnan(cells.data), self.statistics_.means[cells.indices], cells.data)
         if self.scale:
-            cells.data /= self.statistics_.spreads[cells.indices]
+            cells = self.statistics_.tamed(cells)
+            cells.data = (cells.data / self.statistics_.spreads[cells.indices]).clip(-(FARTHEST**2), FARTHEST**2)
         return narrow_indices(cells)
+
+
+def _scaled_by_nonzero_values(statistics: ColumnStatistics) -> ColumnStatistics:
+    """A word's spread is the smaller the rarer it is, so standardising would make the rarest words count most."""
+    assert statistics.zero_shares is not None
+    filled = 1 - statistics.zero_shares - statistics.missing_shares
+    is_rare = (filled > 1e-12) & (filled < 0.5)
+    typical = np.hypot(statistics.means, statistics.spreads) / np.sqrt(np.where(is_rare, filled, 1))
+    return attrs.evolve(statistics, spreads=np.where(is_rare, typical, statistics.spreads))
 
 
 def _cycles(days: Array) -> list[float]:

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from imbcore import Array, Dataset
-from imbcore_inspect.giveaways import giveaways
-from imbcore_tables import Problem
+from imbcore import Array, Dataset, Pipeline
+from imbcore_tables import Problem, find_giveaways
 
 NEIGHBOURHOODS = {"safe": (4, 5), "borderline": (2, 3), "rare": (1,), "outlier": (0,)}
 """By how many of its five nearest neighbours are of a row's own class (Napierala and Stefanowski, 2016)."""
@@ -19,7 +18,7 @@ CODE_NAME = re.compile(r"(?:(?i:code|type|category|status|region|zip|branch|kind
 
 
 def findings_of(problem: Problem) -> dict[str, Any]:
-    data, X = Dataset(problem.X, problem.y), problem.X
+    data, X = Pipeline(keep="all").dataset(problem.X, problem.y), problem.X
     missing = {column.name: count for column in X if (count := _missing(column))}
     return {
         "data": problem.summary(),
@@ -32,13 +31,15 @@ def findings_of(problem: Problem) -> dict[str, Any]:
         "codes": [column.name for column in X if _looks_like_codes(column)],
         **_equal_rows(X, data.y),
         "neighbourhoods": {str(data.label(code)): _neighbourhoods(data, code) for code in _small_classes(data)},
-        "giveaways": giveaways(data, X.columns),
+        "giveaways": find_giveaways(data),
     }
 
 
 def _kind(column: pl.Series) -> str:
     if column.dtype.is_numeric():
         return "numeric"
+    if column.dtype == pl.String:
+        return "mixed"
     return "date" if column.dtype.is_temporal() else "categorical"
 
 

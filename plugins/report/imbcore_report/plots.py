@@ -143,7 +143,9 @@ def importance(evaluation: Evaluation) -> Figure:
     top = list(evaluation.importances.items())[:MOST_BARS][::-1]
     if not top:
         raise ImbcoreError("This plot shows importances. Evaluate with explain=True.")
-    figure, axes = canvas("Column importance", "loss when shuffled, on held-out rows")
+    figure, axes = canvas(
+        "Column importance", f"loss of {evaluation.importance_metric} when shuffled, on held-out rows"
+    )
     axes.barh(range(len(top)), [score.mean for _, score in top], xerr=[score.std for _, score in top], ecolor="#777777")
     axes.set_yticks(range(len(top)), [short(name, 24) for name, _ in top])
     return figure

@@ -5,6 +5,7 @@ from .formats import Format as Format
 from .formats import RawTable as RawTable
 from .formats import ReadOptions as ReadOptions
 from .formats import Roles as Roles
+from .giveaways import find_giveaways as find_giveaways
 from .later_files import LaterFile as LaterFile
 from .options import reading_options as reading_options
 from .options import role_options as role_options
@@ -19,7 +20,8 @@ from .schema import TableSchema as TableSchema
 from .spellings.detection import Spelling as Spelling
 from .spellings.numbers import Numbers as Numbers
 from .spellings.words import as_categories as as_categories
-from .targets import as_labels as as_labels
+from .spellings.words import plain_text as plain_text
+from .targets import file_labels as file_labels
 from .targets import labelled_rows as labelled_rows
 from .writing import beside as beside
 from .writing import check_outputs as check_outputs

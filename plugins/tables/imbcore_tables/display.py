@@ -26,7 +26,8 @@ def show_problem(problem: Problem) -> None:
     """Print what a command is about to work on."""
     dtypes = problem.X.dtypes
     numeric, times = sum(dtype.is_numeric() for dtype in dtypes), sum(dtype.is_temporal() for dtype in dtypes)
-    kinds = {"numeric": numeric, "categorical": len(dtypes) - numeric - times, "date": times}
+    mixed = dtypes.count(pl.String())
+    kinds = {"numeric": numeric, "categorical": len(dtypes) - numeric - times - mixed, "date": times, "mixed": mixed}
     described = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
     show(f"Data      {problem.name}")
     show(f"          {problem.X.height:,} rows, {len(dtypes):,} features ({described})")

@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import imbcore
-from imbcore import TypedRows
+from imbcore import Array, Dataset, TypedRows
 from imbcore.data import Table
+from imbcore_tables.giveaways import find_giveaways
+from imbcore_tables.inference import infer_schema
+from imbcore_tables.levels import value_key
 from imbcore_tables.names import word_key
 from imbcore_tables.schema import TableSchema
 
@@ -15,8 +18,8 @@ YES_AND_NO |= {("1", "0"), ("1", "-1")}
 
 
 @imbcore.hookimpl
-def imbcore_infer_schema(table: Table, keep: Collection[str] | str, as_written: Collection[int]) -> TypedRows:
-    return TableSchema.of_features(table, keep, as_written)
+def imbcore_infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written: Collection[int]) -> TypedRows:
+    return infer_schema(table, y, keep, as_written)
 
 
 @imbcore.hookimpl
@@ -28,8 +31,10 @@ def imbcore_read_table(source: str | Path, options: Any) -> Any:
 
 @imbcore.hookimpl
 def imbcore_matching_label(word: str, labels: list[str]) -> int | None:
-    keys = list(map(word_key, labels))
-    return keys.index(word_key(word)) if keys.count(word_key(word)) == 1 else None
+    for key in (str, word_key, value_key):
+        if (keys := list(map(key, labels))).count(key(word)) == 1:
+            return keys.index(key(word))
+    return None
 
 
 @imbcore.hookimpl
@@ -41,8 +46,13 @@ def imbcore_positive_label(labels: list[str]) -> int | None:
 
 
 @imbcore.hookimpl
+def imbcore_giveaways(data: Dataset) -> Mapping[str, float]:
+    return find_giveaways(data)
+
+
+@imbcore.hookimpl
 def imbcore_stored_records() -> Mapping[str, type]:
-    from imbcore_tables.spellings.dates import Dates
+    from imbcore_tables.spellings.dates import Dates, Durations
     from imbcore_tables.spellings.numbers import Numbers
 
-    return {"table-schema": TableSchema, "dates": Dates, "numbers": Numbers}
+    return {"table-schema": TableSchema, "dates": Dates, "durations": Durations, "numbers": Numbers}

@@ -1,40 +1,64 @@
-"""Columns that say nothing of a row's class: those that name the row, and those that never vary."""
+"""Columns that are no features: those that name a row or the person that it is of, and those that never vary."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from imbcore import notice
-from imbcore.data import Column, Kind, named_levels
+from imbcore import Array, notice
+from imbcore.data import SYNTHETIC_MARK, Column, Kind, leaves_a_past, named_levels
 from imbcore.errors import listing
 from imbcore_tables.names import name_words
 
-SURE_WORDS = {"id", "uuid", "guid", "identifier"}
-LIKELY_WORDS = {"number", "no", "nr", "num", "code", "key", "index", "serial", "row", "account"}
-UNNAMED = re.compile(r"(column|unnamed|field|var|[vxcaf])?\W*_?\d*", re.IGNORECASE)
+GLUED_ID = re.compile(r"(cust(omer)?|client|user|patient|passenger|member|employee|order|account|row|record)id")
+NUMBERING = re.compile(r"(number|num|nr|\bno|code|key|serial|account)$")
+STORED_INDEX = re.compile(r"|unnamed: \d+|__index_level_\d+__")
+ROW_NUMBER = re.compile(r"index|idx|level_0|_c0|row([ _]?(nr|no|number|names))?|#")
+PROVENANCE = (SYNTHETIC_MARK, "source_row", "parent_rows")
 FEWEST_ROWS = 30
 """In fewer rows than this, any column may be all different by chance."""
+FEWEST_ENTITIES = 20
 
 
-def useless_columns(
-    columns: Sequence[Column], names: Sequence[str] | None, keep: Collection[str], option: str
-) -> tuple[list[int], list[int]]:
-    """The identifiers and the constant columns, with a notice that names `option` as the way to keep them."""
+class NoFeatures(NamedTuple):
+    """Positions of columns."""
+
+    identifiers: list[int]
+    constants: list[int]
+
+
+def is_named_as_identifier(name: str) -> bool:
+    words = name_words(name) or [""]
+    return bool({words[0], words[-1]} & {"id", "uuid", "guid", "identifier"} or GLUED_ID.fullmatch("".join(words)))
+
+
+def no_features(
+    columns: Sequence[Column], names: Sequence[str] | None, y: Array, keep: Collection[str], option: str
+) -> NoFeatures:
+    """Find them, with a notice that names `option` as the way to keep them."""
     names = names or [str(index) for index in range(len(columns))]
     kept, identifiers, constants = set(map(str, keep)), [], []
+    n_blank = next((at for at, name in enumerate(names) if name != f"column_{at + 1}"), 0)  # As a reader names them.
     for index, (name, column) in enumerate(zip(names, columns, strict=True)):
-        if name not in kept:
-            if _is_constant(column):
-                constants.append(index)
-            elif _is_identifier(name, column, is_first=index == 0):
+        if name in kept:
+            continue
+        if SYNTHETIC_MARK in names and name in PROVENANCE:
+            identifiers.append(index)
+        elif _is_constant(column):
+            constants.append(index)
+        elif STORED_INDEX.fullmatch(name.lower()) and (index < 3 or name.startswith("__")):
+            identifiers.append(index)
+        elif (codes := _codes(column)) is not None:
+            names_rows = _names_rows("index" if index < n_blank < 3 else name, column, codes, is_first=index == 0)
+            if names_rows or _names_entities(name, codes, y, [*columns[:index][:30], *columns[index + 1 : index + 30]]):
                 identifiers.append(index)
     if len(identifiers) + len(constants) == len(names):
-        return [], []
+        return NoFeatures([], [])
     for found, what in ((identifiers, "an identifier"), (constants, "constant")):
         if found:
             notice(f"Left out as {what}: {listing(repr(names[index]) for index in found)}. Undo with {option}.")
-    return identifiers, constants
+    return NoFeatures(identifiers, constants)
 
 
 def _is_constant(column: Column) -> bool:
@@ -44,39 +68,93 @@ def _is_constant(column: Column) -> bool:
     return bool(missing.all() or (not missing.any() and (values == values[0]).all()))
 
 
-def is_named_as_identifier(name: str) -> bool:
-    words = name_words(name) or [""]
-    return bool({words[0], words[-1]} & SURE_WORDS) or (len(words) == 1 and _ends_in_id(words[0]))
-
-
-def _is_identifier(name: str, column: Column, is_first: bool) -> bool:
-    """Uniqueness alone cannot tell, since amounts are unique too. The name or the run of the values must agree."""
-    if column.kind == Kind.CATEGORY or is_named_as_identifier(name):
-        codes, levels = named_levels(column)
-        counts = np.bincount(codes, minlength=len(levels))[list(map(bool, levels))]
-        n_rows, n_distinct = int(counts.sum()), int(np.count_nonzero(counts))
-        if not is_named_as_identifier(name):
-            return n_distinct > 0.9 * n_rows and n_rows >= FEWEST_ROWS
-        if n_distinct > FEWEST_ROWS and n_distinct < 0.8 * n_rows:
-            notice(f"Rows share values of {name!r}. If they are of one person or thing, group by it (--group).")
-        is_measure = column.kind == Kind.FLOAT and any("." in level for level in levels)
-        return not is_measure and (n_distinct > FEWEST_ROWS or n_distinct > n_rows / 2)
-    if column.kind > Kind.INTEGER:
-        return False
+def is_whole(column: Column) -> bool:
+    if column.kind != Kind.FLOAT:
+        return column.kind == Kind.INTEGER
     values, missing = column.stored()
-    values = values[~missing]
-    if values.dtype.kind == "f" and (values != np.floor(values)).any():
-        return False
-    if len(values) < FEWEST_ROWS:
-        return False
-    share, words = len(np.unique(values)) / len(values), name_words(name) or [""]
-    counts_rows = share == 1 and float(values.max()) - float(values.min()) < 2 * len(values)
-    leads_unnamed = is_first and bool(UNNAMED.fullmatch(name)) and values.min() >= 10_000
-    return bool(counts_rows or (share > 0.85 and (words[-1] in LIKELY_WORDS or leads_unnamed)))
+    return all((missing[rows] | (values[rows] == np.floor(values[rows]))).all() for rows in (slice(20), slice(None)))
 
 
-def _ends_in_id(word: str) -> bool:
-    """As `CUSTOMERID` does, but not `acid` or `paid`."""
-    return bool(
-        re.fullmatch(r"(cust(omer)?|client|user|patient|passenger|member|employee|order|account|row|record)id", word)
+def _codes(column: Column) -> Array | None:
+    """For a category or whole numbers, the number of each row's value, or -1 where it has none."""
+    if column.kind == Kind.CATEGORY:
+        codes, names = named_levels(column)
+        return np.where(np.array(list(map(bool, names)))[codes], codes, -1)
+    if not is_whole(column):
+        return None
+    values, missing = column.stored()
+    codes = np.full(len(values), -1)
+    present = values[~missing]
+    if float(present.max()) - float(present.min()) < len(values):  # Counting is quicker than sorting.
+        offsets = (present.astype(np.int64) - present.min().astype(np.int64)).astype(np.intp)
+        codes[~missing] = (np.cumsum(np.bincount(offsets) > 0) - 1)[offsets]
+    else:
+        codes[~missing] = np.unique(present, return_inverse=True)[1]
+    return codes
+
+
+def _names_rows(name: str, column: Column, codes: Array, is_first: bool) -> bool:
+    """Amounts are often all different too. So the values must be what chance would not give, or the name must agree."""
+    counts = np.bincount(codes[codes >= 0], minlength=1)
+    n_rows, share = counts.sum(), np.count_nonzero(counts) / max(1, counts.sum())
+    is_id, is_row_number = is_named_as_identifier(name), ROW_NUMBER.fullmatch(name.lower())
+    if share < 0.5 or (n_rows < FEWEST_ROWS and not (is_id or is_row_number)):
+        return False
+    if column.kind == Kind.CATEGORY:
+        return bool(share > 0.9)
+    values, missing = column.stored()
+    distinct = np.unique(values[~missing])
+    if is_row_number or (share == 1 and is_id):
+        return bool(distinct[0] >= 0)
+    # At this density, so many values would have met by chance. Numbers that are issued never do.
+    gaps = np.diff(distinct).astype(np.float64)
+    gaps /= np.gcd.reduce(gaps.clip(max=2**53).astype(np.int64))
+    expected_ties = np.sum(2 / np.convolve(gaps, np.ones(5), "valid"))
+    if expected_ties > 10 + 30 * (n_rows - len(distinct)):
+        return True
+    digits = {len(str(int(value))) for value in distinct[[0, -1]]}
+    is_named = (
+        is_id or NUMBERING.search(" ".join(name_words(name))) or (is_first and re.fullmatch(r"(column_)?\d+", name))
     )
+    return bool(share > 0.85 and distinct[0] > 0 and min(digits) >= 5 and is_named)
+
+
+def _shares_classes(codes: Array, y: Array) -> bool:
+    """Whether many values repeat, and the rows that share one nearly always share their class."""
+    codes, y = codes[codes >= 0], y[codes >= 0]
+    sizes = np.bincount(codes, minlength=1)
+    if np.count_nonzero(sizes) < FEWEST_ENTITIES or sizes[sizes > 1].sum() < len(y) / 10:
+        return False
+    return all(_share_within(codes, y == code) < 0.3 for code in np.argsort(-np.bincount(y))[:3])
+
+
+def _names_entities(name: str, codes: Array, y: Array, others: Sequence[Column]) -> bool:
+    """A strong feature also sorts the classes. So the name must agree, or the rows be alike in their other numbers."""
+    if not _shares_classes(codes, y):
+        return False
+    if is_named_as_identifier(name):
+        return True
+    numbers = (column.numbers()[codes >= 0] for column in others if column.kind <= Kind.INTEGER)
+    shares = [_share_within(codes[codes >= 0], np.nan_to_num(values)) for values in numbers]
+    return len(shares) > 1 and float(np.median(shares)) < 0.2
+
+
+def _share_within(codes: Array, values: Array) -> float:
+    """The variance among the rows of one code, as a share of that among all rows."""
+    sizes = np.bincount(codes)
+    gaps = values - (np.bincount(codes, values) / np.maximum(sizes, 1))[codes]
+    within = gaps @ gaps / (len(codes) - np.count_nonzero(sizes))
+    return float(within / variance) if (variance := np.var(values)) > 0 else 1.0
+
+
+def entities_of(identifiers: Mapping[str, Column], y: Array, times: Any = None) -> Array | None:
+    """Each row's group, if one of these identifiers names people or things. A row that has none is alone."""
+    numbered = {name: _codes(column) for name, column in identifiers.items() if not _is_constant(column)}
+    found = {name: codes for name, codes in numbered.items() if codes is not None and _shares_classes(codes, y)}
+    # Of nested entities, such as patients and their visits, the fewest keep the others whole.
+    for name in sorted(found, key=lambda name: len(np.unique(found[name]))):
+        groups = np.where(found[name] < 0, found[name].max() + 1 + np.arange(len(y)), found[name])
+        if leaves_a_past(groups, times):
+            notice(f"The label hardly varies within {name!r}, so rows that share one stay on one side of every split.")
+            return groups
+    return None

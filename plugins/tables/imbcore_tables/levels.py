@@ -4,11 +4,16 @@ import contextlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 
+import numpy as np
+
+from imbcore import Array
+from imbcore.data import Column, ObjectColumn
 from imbcore_tables.names import word_key
 
 MISSING = frozenset({"", "?", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "nat", "null", "<null>", "\\n"})
 PADDING = " \t\r\n\0\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}\N{ZERO WIDTH SPACE}"
-TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+A_VALUE = "a value"
+TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0", "y": "1", "n": "0", "t": "1", "f": "0"}
 
 
 def missing_numbers(words: Iterable[str]) -> list[float]:
@@ -53,3 +58,15 @@ class LevelSpellings:
                 found[key(level)].append(level)
             self.by_key[key] = found
         return self.by_key[key]
+
+
+def level_reading(values: Column, other_words: Array | None, with_numbers: bool) -> Column:
+    """A column of numbers or dates as a category: the words among them and, if asked for, the numbers themselves."""
+    numbers = values.numbers()
+    levels = np.where(np.isnan(numbers), "", A_VALUE).astype(object)
+    if with_numbers:
+        distinct, codes = np.unique(numbers, return_inverse=True)
+        levels = np.array(["" if number != number else f"{number:.15g}" for number in distinct.tolist()], object)[codes]
+    if other_words is not None:
+        levels = np.where(other_words == "", levels, other_words)
+    return ObjectColumn(levels)

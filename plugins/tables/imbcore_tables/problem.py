@@ -1,20 +1,22 @@
 """From a file to a classification problem: which column is the target, and what the others are for."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import attrs
 import numpy as np
 import polars as pl
 
 from imbcore import Array, ImbcoreError, notice
-from imbcore.data import PolarsColumn, PolarsTable, Table, default_positive, read_labels, require_label
+from imbcore.data import PolarsColumn, PolarsTable, Table, default_positive, read_labels, require_label, synthetic_rows
 from imbcore.errors import listing
 from imbcore_tables.formats import Roles
-from imbcore_tables.identifiers import is_named_as_identifier, useless_columns
+from imbcore_tables.identifiers import PROVENANCE, entities_of, is_named_as_identifier, no_features
 from imbcore_tables.reading import TableFile, exactly
 from imbcore_tables.schema import Source
+from imbcore_tables.spellings.parser import TextParser
 from imbcore_tables.spellings.words import as_categories
-from imbcore_tables.targets import as_labels, cut_from, final_target, labelled_rows, named_target, refuse_stray_label
+from imbcore_tables.targets import cut_from, file_labels, final_target, labelled_rows, named_target, refuse_stray_label
 
 MOST_CLASSES = 1000
 
@@ -37,6 +39,8 @@ class Problem:
     constants: Sequence[str] = ()
     weights: pl.Series | None = None
     groups: pl.Series | None = None
+    entities: Array | None = None
+    """With no `groups`, those that an identifier implies."""
     times: pl.Series | None = None
     file: TableFile | None = None
 
@@ -52,6 +56,11 @@ class Problem:
                 headerless_names=None if self.file.raw.has_header else self.file.columns,
             )
         return table
+
+    @property
+    def blocks(self) -> Any:
+        """The `groups` to give a pipeline."""
+        return self.entities if self.groups is None else self.groups
 
     @property
     def carried(self) -> pl.DataFrame:
@@ -72,7 +81,7 @@ class Problem:
         }
 
 
-def read_problem(file: TableFile, roles: Roles) -> Problem:
+def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = False) -> Problem:
     """Read a file, and find what the `roles` leave open: the target, the identifiers and the positive class."""
     target, reason = named_target(file, roles)
     weight, group, time = (file.find([name])[0] if name else None for name in (roles.weight, roles.group, roles.time))
@@ -81,49 +90,69 @@ def read_problem(file: TableFile, roles: Roles) -> Problem:
     aside = {*dropped, *ids, weight, group, None if time in kept else time}
     if target and target in {*aside, time}:
         raise ImbcoreError(f"Column {target!r} is the target, so it cannot have another use too. Choose with --target.")
-    maybe_ids = [name for name in file.columns if is_named_as_identifier(name) and name not in (*kept, time)]
-    file.expect(dict.fromkeys(filter(None, [target, group, *ids, *maybe_ids]), "words"))
+    # Until the target is known, any column may be it, and labels must stay as they are written.
+    written = list(dict.fromkeys([*ids, *filter(is_named_as_identifier, file.columns), target or file.columns[-1]]))
+    file.expect(dict.fromkeys(filter(None, [target, group, *ids]), "words"))
     file.expect({weight: "numbers"} if weight else {})
-    table, lines = file.read(name for name in file.columns if name not in {*dropped} - {*ids, weight, group, time})
+    table, lines, as_written = file.read(
+        (it for it in file.columns if it not in {*dropped} - {*ids, weight, group, time}), written
+    )
     if target is None:
-        target, reason = final_target(table.select(exactly(name) for name in table.columns if name not in aside))
-    labels = as_labels(table[target], as_written=target in file.categorical)
-    if len(rows := labelled_rows(labels, file.path.name)) < len(labels):
-        table, lines, labels = table[rows], lines[rows], labels[rows]
+        target, reason = final_target(
+            table.select(exactly(name) for name in table.columns if name not in {*aside, *PROVENANCE})
+        )
+    labels = file_labels(file, as_written[target] if target in as_written else table[target])
+    rows = labelled_rows(labels, file.path.name)
+    if not with_synthetic_rows:
+        rows = np.setdiff1d(rows, synthetic_rows(PolarsTable(table)))
+    if len(rows) < len(labels):
+        table, lines, labels, as_written = table[rows], lines[rows], labels[rows], as_written[rows]
     if target not in (*file.categorical, *file.raw.categorical):
         refuse_stray_label(labels, lambda row: file.place(lines[row]))
     for name in filter(None, (weight, time)):
         require_numbers(table[name], lambda row: file.place(lines[row]), is_weight=name == weight)
-    candidates = [as_feature(column, file) for column in table if column.name not in {*aside, target}]
-    X, found_ids, constants = _features(candidates, labels, kept)
+    y = np.unique(labels.rank("dense").to_numpy(), return_inverse=True)[1]
+    candidates = [as_feature(column, file, y) for column in table if column.name not in {*aside, target}]
+    X, found_ids, constants = _features(candidates, labels, y, kept)
+    id_columns = pl.DataFrame([(as_written if name in as_written else table)[name] for name in (*ids, *found_ids)])
+    times = table[time] if time else None
     return problem_of(
         file.path.name,
         X,
         labels,
         roles.positive,
         target_reason=reason,
-        ids=table.select(map(exactly, [*ids, *found_ids])),
+        ids=id_columns,
         rows=rows,
         constants=constants,
         weights=table[weight] if weight else None,
         groups=as_categories(table[group].cast(pl.String)) if group else None,
-        times=table[time] if time else None,
+        entities=None
+        if group
+        else entities_of(
+            {it.name: PolarsColumn(it) for it in id_columns}, y, None if times is None else times.to_numpy()
+        ),
+        times=times,
         file=file,
     )
 
 
 def _features(
-    columns: list[pl.Series], labels: pl.Series, kept: list[str]
+    columns: list[pl.Series], labels: pl.Series, y: Array, kept: list[str]
 ) -> tuple[pl.DataFrame, list[str], list[str]]:
     """The columns to learn from, and the names of the identifiers and of the constant columns."""
+    names = [column.name for column in columns]
+    # Words among numbers do not make the numbers identifiers.
+    judged = [
+        PolarsColumn(TextParser().typed(it.to_frame()).to_series() if it.dtype == pl.String else it) for it in columns
+    ]
+    ids, constants = no_features(judged, names, y, kept, "--keep")
+    columns = [column for index, column in enumerate(columns) if index not in {*ids, *constants}]
     if derived := [name for name in cut_from(labels, columns) if name not in kept]:
         notice(f"Left out, since the target is cut from them: {listing(map(repr, derived))}. Undo with --keep.")
-    columns = [column for column in columns if column.name not in derived]
-    if not columns:
+    if len(derived) == len(columns):
         raise ImbcoreError(f"There is no column to learn from beside the target {labels.name!r}.")
-    names = [column.name for column in columns]
-    ids, constants = useless_columns(list(map(PolarsColumn, columns)), names, kept, "--keep")
-    used = pl.DataFrame([column for index, column in enumerate(columns) if index not in {*ids, *constants}])
+    used = pl.DataFrame([column for column in columns if column.name not in derived])
     return used, [names[index] for index in ids], [names[index] for index in constants]
 
 
@@ -157,19 +186,21 @@ def problem_of(name: str, X: pl.DataFrame, y: pl.Series, positive: str | None, *
     )
 
 
-def as_feature(column: pl.Series, file: TableFile) -> pl.Series:
+def as_feature(column: pl.Series, file: TableFile, y: Array) -> pl.Series:
     """Text that was found to be words is marked as a category, so that no later step types it again."""
-    if column.dtype in (pl.String, pl.Null) or column.name in file.categorical:
-        return as_categories(
-            column.cast(pl.String), merge=column.name not in (*file.categorical, *file.raw.categorical)
-        )
-    return column
+    is_words = column.dtype in (pl.String, pl.Null) and file.parser.spellings.get(column.name, "words") == "words"
+    if not (is_words or column.name in file.categorical):
+        return column
+    return as_categories(column.cast(pl.String), column.name not in (*file.categorical, *file.raw.categorical), y)
 
 
 def require_numbers(column: pl.Series, place: Callable[[int], str], is_weight: bool) -> None:
     """Refuse a column of weights or times that a row lacks. `place` names a row."""
     if not (column.dtype.is_numeric() or column.dtype.is_temporal()):
-        raise ImbcoreError(f"Column {column.name!r} must hold dates or numbers to order rows by, not {column[0]!r}.")
+        row = int(TextParser().typed(column.cast(pl.String).to_frame()).to_series().is_null().arg_max() or 0)
+        raise ImbcoreError(
+            f"Column {column.name!r} must hold only dates or numbers, but {place(row)} has {column[row]!r}."
+        )
     is_wrong = column.is_null() | ((column < 0) | ~column.is_finite() if is_weight else False)
     for row in is_wrong.arg_true().head(1):
         needs = "a weight of 0 or more" if is_weight else "a time"

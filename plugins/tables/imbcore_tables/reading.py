@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
@@ -13,9 +14,16 @@ from imbcore_tables.levels import MISSING
 from imbcore_tables.names import find_column, match_names
 from imbcore_tables.spellings.detection import Wanted
 from imbcore_tables.spellings.parser import TextParser
+from imbcore_tables.spellings.words import plain_text
 
 WORKING_COPIES = 4
 """A table is held several times over while it is encoded and resampled."""
+
+
+class Rows(NamedTuple):
+    rows: pl.DataFrame
+    lines: pl.Series
+    as_written: pl.DataFrame
 
 
 class TableFile:
@@ -81,7 +89,9 @@ class TableFile:
         self.parser.wanted |= wanted
 
     def typed(self, batch: Batch, columns: Iterable[str]) -> pl.DataFrame:
-        return self.parser.typed(self.plain(batch, columns), lambda row: self.place(batch.lines[row]))
+        """Some columns of a batch. One that has words among its numbers or dates stays text."""
+        typed = self.parser.typed(self.plain(batch, columns), lambda row: self.place(batch.lines[row]))
+        return self.parser.with_other_words(typed)
 
     def plain(self, batch: Batch, columns: Iterable[str]) -> pl.DataFrame:
         """Some columns in the types that text could have given too, so that files of different formats go together."""
@@ -100,15 +110,31 @@ class TableFile:
     def place(self, line: int) -> str:
         return f"{self.raw.line_word} {line} of {self.path.name}"
 
-    def read(self, columns: Iterable[str] | None = None) -> Batch:
-        """All rows of these columns, typed."""
+    def read(self, columns: Iterable[str] | None = None, as_written: Sequence[str] = ()) -> Rows:
+        """All rows of these columns, typed, and of some more as the file has them."""
         names = self.columns if columns is None else list(columns)
         parts, size = [], 0.0
         for batch in prefetched(self.batches()):
-            parts.append(Batch(self.typed(batch, names), batch.lines))
+            parts.append(Rows(self.typed(batch, names), batch.lines, batch.rows.select(map(exactly, as_written))))
             size += parts[-1].rows.estimated_size()
             require_memory(size * WORKING_COPIES, f"Working on {self.path.name}", "Use fewer rows or columns.")
-        return Batch(stacked([part.rows for part in parts]), pl.concat(part.lines for part in parts))
+        table, lines, written = zip(*parts, strict=True)
+        rows = self._typed_again(stacked(table)) if len(parts) > 1 else table[0]
+        return Rows(rows, pl.concat(lines), stacked(written))
+
+    def _typed_again(self, table: pl.DataFrame) -> pl.DataFrame:
+        """The first rows may have shown only words, or none, of a column that mostly holds numbers or dates."""
+        spellings, plainly = self.parser.spellings, TextParser()
+        texts = [column for column in table if column.dtype == pl.String and column.name not in self.parser.wanted]
+        words = {text.name: text for text in texts if spellings.get(text.name, "words") == "words"}
+        for name in words:
+            spellings.pop(name, None)
+        others = pl.DataFrame([text for text in texts if text.name not in words])
+        parts = (
+            parser.with_other_words(parser.typed(it))
+            for parser, it in ((self.parser, pl.DataFrame(words)), (plainly, others))
+        )
+        return table.with_columns(column for part in parts for column in part)
 
 
 def exactly(name: str) -> pl.Expr:
@@ -116,13 +142,17 @@ def exactly(name: str) -> pl.Expr:
     return pl.col(f"^{pl.escape_regex(name)}$") if name == "*" or name.startswith("^") else pl.col(name)
 
 
-def stacked(frames: list[pl.DataFrame]) -> pl.DataFrame:
+def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     """One frame under the other. A column with no value in one of them takes its type from the rest."""
+    if len(frames) == 1:
+        return frames[0]
     untyped = [
         frame.with_columns(column.cast(pl.Null) for column in frame if column.dtype == pl.String and not column.count())
         for frame in frames
     ]
-    return pl.concat(untyped, how="vertical_relaxed") if len(frames) > 1 else frames[0]
+    texts = {column.name for frame in untyped for column in frame if column.dtype == pl.String}
+    alike = [frame.with_columns(plain_text(column) for column in frame if column.name in texts) for frame in untyped]
+    return pl.concat(alike, how="vertical_relaxed")
 
 
 def _require_file(path: Path) -> None:

@@ -1,22 +1,20 @@
 """All that a model learns of its columns, and the one way in which it reads every later table."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from typing import Any
 
 import attrs
 import numpy as np
 from scipy import sparse
 
-from imbcore import ImbcoreError, TypedRows, notice
-from imbcore.data import ArrayColumn, ArrayTable, Column, Kind, Schema, SparseTable, Table
+from imbcore import Array, ImbcoreError, TypedRows, notice
+from imbcore.data import ArrayColumn, Column, Kind, Schema, SparseTable, Table
 from imbcore.errors import listing
-from imbcore_tables.identifiers import useless_columns
-from imbcore_tables.levels import LevelSpellings, missing_numbers
+from imbcore_tables.changes import notice_changed_numbers, notice_unseen_levels
+from imbcore_tables.levels import LevelSpellings, level_reading, missing_numbers
 from imbcore_tables.names import match_names
-
-FEW_UNSEEN = 0.02
-ROWS_TO_JUDGE_BY = 2000
+from imbcore_tables.typed_text import Expected, TypedText
 
 
 @attrs.frozen(kw_only=True)
@@ -36,6 +34,11 @@ class TableSchema(Schema):
 
     spellings: dict[int, Any] = attrs.field(factory=dict)
     """How the columns that were given as text spell their numbers or dates."""
+    second_readings: dict[int, tuple[int, bool]] = attrs.field(factory=dict)
+    """For a column that is also read as a category: its first reading, and whether its numbers are levels too."""
+    lenient: list[int] = attrs.field(factory=list)
+    """The numbers and dates that a frame held as text, among which a later word is no surprise."""
+    typical_sizes: Array | None = None
     missing: list[str] = attrs.field(factory=list)
     """The words and numbers that the user said mean no value."""
     zoned: list[int] | None = None
@@ -46,40 +49,6 @@ class TableSchema(Schema):
     target: str | None = None
     headerless_names: list[str] | None = None
     """What the columns of a training file were called, if it had no header."""
-
-    @classmethod
-    def of_features(cls, table: Table, keep: Collection[str] | str, as_written: Collection[int]) -> TypedRows:
-        """Text is typed, and a data frame's identifiers and constant columns are left out."""
-        categories = np.flatnonzero(table.kinds == Kind.CATEGORY).tolist()
-        retyped, spellings = dict[int, Column](), dict[int, Any]()
-        if texts := [at for at in categories if table.columns[at].is_text and at not in as_written]:
-            from imbcore_tables import text_columns  # It loads polars, which numeric arrays do without.
-
-            retyped, spellings = text_columns.inferred(table, texts)
-        identifiers, constants = list[int](), list[int]()
-        if keep != "all" and (table.names or not isinstance(table, ArrayTable | SparseTable)):
-            columns = [retyped.get(position, column) for position, column in enumerate(table.columns)]
-            kept = [*keep, *(table.names[position] for position in as_written)] if table.names else keep
-            identifiers, constants = useless_columns(columns, table.names, kept, option="Pipeline's `keep`")
-        used = sorted(set(range(table.shape[1])) - {*identifiers, *constants})
-        indices = {position: index for index, position in enumerate(used)}
-        facts: dict[str, Any] = {"identifiers": [table.names[at] for at in identifiers] if table.names else []}
-        if source := table.source:
-            spellings |= {at: source.parser.spellings.get(name, "words") for at, name in enumerate(table.names or ())}
-            facts = {name: getattr(source, name) for name in ("target", "identifiers", "headerless_names")}
-            facts["missing"] = sorted(source.parser.missing)
-        times = {*np.flatnonzero(table.kinds == Kind.TIME).tolist(), *retyped}
-        return cls.infer(
-            table,
-            used,
-            {indices[at]: column for at, column in retyped.items() if at in indices},
-            spellings={indices[at]: found for at, found in spellings.items() if at in indices and found != "words"},
-            zoned=[
-                indices[at] for at in sorted(times) if at in indices and (retyped.get(at) or table.columns[at]).zone
-            ],
-            as_written=[indices[at] for at in as_written if at in categories],
-            **facts,
-        )
 
     def positions_in(self, table: Table) -> list[int]:
         """By name, in any order and letter case, if both tables have names."""
@@ -104,22 +73,57 @@ class TableSchema(Schema):
         return not all(name.isdecimal() for name in self.given_names or ())
 
     def retyped(self, table: Table, positions: list[int]) -> dict[int, Column]:
-        codes = missing_numbers(self._missing_words(table))
-        if table.matrix is not None and Kind.TIME not in self.kinds and (not codes or isinstance(table, SparseTable)):
+        codes, texts = missing_numbers(self._missing_words(table)), dict[int, TypedText]()
+        is_plain = not (codes or self.spellings or self.second_readings or Kind.TIME in self.kinds)
+        if isinstance(table, SparseTable) or (is_plain and table.matrix is not None):
             return {}
         columns = {index: table.columns[at] for index, at in enumerate(positions) if index not in self.levels}
-        retyped: dict[int, Column] = {}
-        if texts := {index: positions[index] for index, column in columns.items() if column.kind == Kind.CATEGORY}:
+        if untyped := {index: positions[index] for index, column in columns.items() if column.kind == Kind.CATEGORY}:
             from imbcore_tables import text_columns  # It loads polars, which numeric arrays do without.
 
-            contents = {index: self.content(index) for index in texts}
-            retyped = text_columns.parsed(table, texts, contents, self.spellings, self.missing)
+            expected = {
+                index: Expected(self.content(index), self.spellings.get(index), index in self.lenient)
+                for index in untyped
+            }
+            texts = text_columns.parsed(table, untyped, expected, self.missing)
+        retyped = {index: text.values for index, text in texts.items()}
         for index, column in (columns | retyped).items():
-            self._require_same_content(index, column, table.name(positions[index]))
-            if codes and column.kind != Kind.TIME:
-                numbers = column.numbers()
-                retyped[index] = ArrayColumn(np.where(np.isin(numbers, codes), np.nan, numbers))
+            name = table.name(positions[index])
+            self._require_same_content(index, column, name)
+            if column.kind != Kind.TIME:
+                if codes:
+                    retyped[index] = column = ArrayColumn(
+                        np.where(np.isin(column.numbers(), codes), np.nan, column.numbers())
+                    )
+                if self._is_share(index, column, texts[index].spelling if index in texts else None, name):
+                    retyped[index] = ArrayColumn(column.numbers() / 100)
+        other_words = {index: text.other_words for index, text in texts.items() if text.other_words is not None}
+        for index, (first, with_numbers) in self.second_readings.items():
+            retyped[index] = level_reading(
+                retyped.get(first) or columns[first], other_words.pop(first, None), with_numbers
+            )
+        for index, words in other_words.items():
+            strays = listing(map(repr, dict.fromkeys(words[words != ""].tolist())), most=3)
+            held = f"Column {table.name(positions[index])} held {self.content(index)} in training"
+            if np.mean(words != "") > 0.5:
+                raise ImbcoreError(f"{held}, but holds text such as {strays} here.")
+            notice(f"{held}, so its words count as missing values: {strays}.")
         return retyped
+
+    def _is_share(self, index: int, column: Column, spelling: Any, name: str) -> bool:
+        """Whether later percentages are of a column that held shares. A program may store 95% as 95 or as 0.95."""
+        was, now = (getattr(found, "unit", "") == "%" for found in (self.spellings.get(index), spelling))
+        if was == now or self.statistics is None:
+            return False
+        sizes = np.abs(column.numbers())
+        in_training = np.hypot(self.statistics.means[index], self.statistics.spreads[index])
+        ratio = np.sqrt(np.mean(sizes[sizes > 0] ** 2)) / in_training if (sizes > 0).any() else 1
+        if was and ratio < 0.1 and (sizes[sizes > 0] % 1).any():
+            raise ImbcoreError(
+                f"Column {name} held percentages such as {in_training:.3g}% in training, but holds small numbers "
+                f"without the sign here, which may be shares. Write them with a percent sign."
+            )
+        return bool(now and (in_training <= 1 or ratio > 10))
 
     def _missing_words(self, table: Table) -> frozenset[str]:
         return frozenset(self.missing).union(table.source.parser.missing if table.source else ())
@@ -146,17 +150,11 @@ class TableSchema(Schema):
         return [spellings[index].level_for(name, missing) for name in names]
 
     def report_changes(self, rows: TypedRows) -> None:
-        if sparse.issparse(rows.cells) or self.statistics is None:
-            return
-        cells = rows.cells[:: 1 + len(rows) // ROWS_TO_JUDGE_BY]
-        for index, unseen in rows.unseen.items():
-            share = np.mean(cells[:, index] >= len(self.levels[index])) if unseen else 0
-            if share > FEW_UNSEEN and index not in self.as_written:
-                values = listing((repr(level) if level else "no value" for level in unseen), most=3)
-                notice(
-                    f"In {share:.0%} of the rows, {self.column_names()[index]!r} has a value that the model has "
-                    f"not seen: {values}."
-                )
-        gaps = np.flatnonzero(np.isnan(cells[0]) & (self.statistics.missing_shares == 0))
-        if blank := [repr(self.column_names()[index]) for index in gaps if np.isnan(cells[:, index]).all()]:
-            notice(f"These columns have no values: {listing(blank)}.")
+        if not sparse.issparse(rows.cells):
+            notice_unseen_levels(rows, skipped=[*self.as_written, *self._numbers_as_levels])
+            notice_changed_numbers(rows, self.typical_sizes)
+
+    @property
+    def _numbers_as_levels(self) -> list[int]:
+        """A number that training did not have is no news. These are the second readings that have only numbers."""
+        return [index for index, (first, _) in self.second_readings.items() if first not in self.lenient]

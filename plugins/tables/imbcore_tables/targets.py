@@ -1,20 +1,26 @@
 """Which column of a file is the target, and what its labels are."""
 
+import itertools
+import re
 from collections.abc import Callable
 
 import numpy as np
 import polars as pl
 
 from imbcore import Array, ImbcoreError, notice
-from imbcore.errors import listing
+from imbcore.errors import listing, quietly
 from imbcore_tables.formats import Roles
-from imbcore_tables.names import name_key, name_words
+from imbcore_tables.levels import MISSING, value_key
+from imbcore_tables.names import name_key, name_words, word_key
 from imbcore_tables.reading import TableFile
 from imbcore_tables.spellings.numbers import narrowed
-from imbcore_tables.spellings.words import as_categories
+from imbcore_tables.spellings.words import as_categories, trimmed
 
 TARGET_NAMES = ("class", "target", "label", "y")
-FEW_CLASSES = 10
+OUTCOMES = re.compile(
+    r"\b(fail(ed|ure)|fraud|churn(ed)?|attrition|exited|survived|died|death|outcome|response|defect(s|ive)?|spam)\b"
+)
+FEW_CLASSES, RARE = 10, 0.15
 
 
 def named_target(file: TableFile, roles: Roles) -> tuple[str | None, str]:
@@ -33,14 +39,57 @@ def named_target(file: TableFile, roles: Roles) -> tuple[str | None, str]:
 
 
 def final_target(table: pl.DataFrame) -> tuple[str, str]:
-    if table.width and as_labels(table[:, -1]).drop_nulls().n_unique() == 2:
-        return table.columns[-1], "the final column"
+    if table.width and _has_two_values(final := table[:, -1]):
+        if rivals := _rivals(table, final):
+            raise ImbcoreError(f"Any of {listing(map(repr, rivals))} could be the target. Name it with --target.")
+        return final.name, "the final column"
     sizes = {column.name: column.drop_nulls().n_unique() for column in table}
     candidates = sorted((name for name in sizes if 2 <= sizes[name] <= FEW_CLASSES), key=sizes.__getitem__)
     if not candidates:
         raise ImbcoreError("No column has only a few different values, as classes do. Name the target with --target.")
     described = listing((f"{name!r} ({sizes[name]} values)" for name in candidates), most=30)
     raise ImbcoreError(f"Which column is the target? Name it with --target. The candidates are {described}.")
+
+
+def _has_two_values(column: pl.Series) -> bool:
+    with quietly():
+        return column.n_unique() <= 12 and as_labels(column).drop_nulls().n_unique() == 2
+
+
+def _rivals(table: pl.DataFrame, final: pl.Series) -> list[str]:
+    """The final column and those that are as likely: by their names, or as a run of rare flags. Empty if none is."""
+
+    def is_rare_flag(column: pl.Series) -> bool:
+        is_flag = column.dtype == final.dtype and _has_two_values(column)
+        return is_flag and min(column.drop_nulls().unique_counts()) < RARE * len(column)
+
+    named = [it.name for it in table if OUTCOMES.search(" ".join(name_words(it.name))) and _has_two_values(it)]
+    if final.name in named:
+        rivals = [name for name in named if name in table.columns[-2:]]
+    else:
+        run = itertools.takewhile(is_rare_flag, reversed(table.get_columns()))
+        rivals = list(dict.fromkeys([*named, *reversed([column.name for column in run]), final.name]))
+    return rivals if len(rivals) > 1 else []
+
+
+def file_labels(file: TableFile, column: pl.Series) -> pl.Series:
+    """A target column as the file has it, as labels. Among other abbreviations, NA is one too."""
+    is_declared = column.name in (*file.categorical, *file.raw.categorical)
+    if column.dtype != pl.String:
+        return as_labels(file.parser.typed(column.to_frame()).to_series(), is_declared)
+    missing = MISSING - {level.lower() for level in file.parser.levels.get(column.name, ()) if level}
+    words = trimmed(column, missing | file.parser.missing)
+    if "na" in missing - file.parser.missing and (is_na := column.str.strip_chars() == "NA").any():
+        others = words.drop_nulls().unique()
+        is_code = others.str.contains(r"^[A-Z]{2,6}$").all() and not others.is_in(["YES", "NO", "TRUE", "FALSE"]).any()
+        if is_code:
+            notice(f"'NA' in {column.name!r} is taken for a class. If it means no label, use --missing NA.")
+            words = words.set(is_na.fill_null(False), "NA")
+        elif not others.str.contains(r"^[-\d.]+$").all():
+            notice(
+                f"'NA' in {column.name!r} is taken for no label. If it is a class, use --categorical {column.name!r}."
+            )
+    return as_labels(words, is_declared)
 
 
 def as_labels(column: pl.Series, as_written: bool = False) -> pl.Series:
@@ -50,10 +99,17 @@ def as_labels(column: pl.Series, as_written: bool = False) -> pl.Series:
     text = (column.fill_nan(None) if column.dtype.is_float() else column).cast(pl.String)
     values = text.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     if values.null_count() == text.null_count() and not text.str.contains(r"^0\d").any():
-        numbers = narrowed(values, text)
-        if numbers.dtype.is_integer() or numbers.n_unique() > FEW_CLASSES:
+        numbers, has_variants = narrowed(values, text), values.n_unique() < text.n_unique()
+        if (numbers.dtype.is_integer() or numbers.n_unique() > FEW_CLASSES) and not (as_written and has_variants):
             return numbers
-        text = numbers.cast(pl.String)
+        if has_variants and not as_written:
+            notice(f"Some labels of {column.name!r} are one number in two spellings. They count as different classes.")
+        return as_categories(text, merge=False)
+    spellings = text.drop_nulls().unique(maintain_order=True).to_list()
+    are_truths = len(spellings) < 20 and set(map(value_key, spellings)) == {"0", "1"}
+    if are_truths and not as_written and len(set(map(word_key, spellings))) > 2:
+        notice(f"The labels of {column.name!r}, {listing(map(repr, spellings))}, are read as 0 and 1.")
+        return text.replace_strict({word: int(value_key(word)) for word in spellings})
     return as_categories(text, merge=not as_written)
 
 

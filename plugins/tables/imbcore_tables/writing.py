@@ -10,7 +10,7 @@ import polars as pl
 
 from imbcore import ImbcoreError
 from imbcore.compute import prefetched
-from imbcore.storage import replacing
+from imbcore.storage import replacing, require_writable
 from imbcore_tables.formats import Format, format_of, suffix_of
 from imbcore_tables.spellings.dates import Durations
 
@@ -30,6 +30,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[str | Path | 
             raise ImbcoreError(f"There is no folder {path.parent} to write {path.name} in. Create it first.")
         if path.resolve() in seen:
             raise ImbcoreError(f"Two outputs are both named {path}. Give each its own name.")
+        require_writable(path)
         seen.add(path.resolve())
 
 

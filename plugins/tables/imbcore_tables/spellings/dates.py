@@ -13,6 +13,7 @@ DATE = (
     rf"(?P<b>\d\d?|{MONTH_NAME})(?:st|nd|rd|th)?[-/., ]{{1,2}}(?P<c>\d{{4}}|\d\d?)(?:,?[T ]+{CLOCK} ?(?P<half>[ap]m)?"
     r" ?(?P<zone>Z|UTC|GMT|(?P<zone_sign>[+-])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?$"
 )
+DURATION = rf"(?i)^(?:(?P<days>-?\d+) days?,? ?\+?)?(?:{CLOCK} ?(?P<half>[ap]m)?)?$"
 SHORT_FORMS = {
     rf"(?i)^(\d\d?)({MONTH_NAME})(\d{{4}}|\d\d)$": "${1} ${2} ${3}",
     r"^((?:19|20)\d\d)[-/](0[1-9]|1[0-2])$": "${1}-${2}-01",
@@ -81,12 +82,15 @@ class Dates:
 
 @attrs.frozen
 class Durations:
-    """`3 days 09:00:00` and `09:30`, in a column that a model knows as durations or times of day."""
+    """Durations and times of day: `3 days 09:00:00`, `09:30`, `9:30 PM`."""
+
+    def settles(self, words: pl.Series) -> bool:
+        return True
 
     def parse(self, words: pl.Series) -> pl.Series:
-        parts = words.str.extract_groups(rf"^(?:(?P<days>-?\d+) days?,? ?\+?)?(?:{CLOCK})?$").struct.unnest()
-        seconds = _amount("days") * 86_400 + _amount("hour") * 3600 + _amount("minute") * 60 + _amount("second")
-        is_duration = pl.col("days").is_not_null() | pl.col("hour").is_not_null()
+        parts = words.str.extract_groups(DURATION).struct.unnest()
+        seconds = _amount("days") * 86_400 + _hour() * 3600 + _amount("minute") * 60 + _amount("second")
+        is_duration = (pl.col("days").is_not_null() | pl.col("hour").is_not_null()) & (_amount("minute") < 60)
         return parts.select(pl.when(is_duration).then(_duration(seconds))).to_series().rename(words.name)
 
     def spell(self, values: pl.Series) -> pl.Series:
@@ -160,9 +164,13 @@ def _calendar_date(order: str) -> pl.Expr:
     return pl.when(is_date).then(date)
 
 
+def _hour() -> pl.Expr:
+    hour, half = _amount("hour"), pl.col("half").str.to_lowercase()
+    return pl.when(half.is_null()).then(hour).when(half == "pm").then(hour % 12 + 12).otherwise(hour % 12)
+
+
 def _time_of_day() -> pl.Expr:
-    hour, minute, half = _amount("hour"), _amount("minute"), pl.col("half").str.to_lowercase()
-    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm").cast(pl.Float64))
+    hour, minute = _hour(), _amount("minute")
     zone_sign = pl.when(pl.col("zone_sign") == "-").then(-1).otherwise(1)
     minutes_in_utc = hour * 60 + minute - zone_sign * (_amount("zone_hours") * 60 + _amount("zone_minutes"))
     return pl.when((hour <= 24) & (minute < 60)).then(_duration(minutes_in_utc * 60 + _amount("second")))

@@ -11,10 +11,10 @@ from imbcore_tables.names import name_words
 from imbcore_tables.spellings import dates, numbers
 from imbcore_tables.spellings.dates import Dates, Durations
 from imbcore_tables.spellings.numbers import Numbers
+from imbcore_tables.spellings.words import TRUE_OR_FALSE
 
 Wanted = Literal["numbers", "dates", "durations", "words"]
 Spelling = Numbers | Dates | Durations | Literal["words"]
-STRAY_SHARE = 0.05
 DATE_WORDS = {"date", "dt", "datum", "fecha", "dob"}
 
 
@@ -37,16 +37,19 @@ class ColumnSample:
 
     def spelling(self, order: str | None, decimal: str | None, told: set[str], likely: str | None) -> Spelling:
         """`order` and `decimal` are the user's word. `told` are the marks of the columns that leave no doubt."""
-        if self.wanted == "words" or (self.wanted is None and not self.sample.str.contains(r"\d").any()):
+        if self.wanted is None and not self.sample.str.contains(r"\d").any():
+            return Numbers() if self.sample.str.contains(TRUE_OR_FALSE).all() else "words"
+        if self.wanted == "words":
             return "words"
-        if self.wanted == "durations":
+        has_clocks = self.wanted is None and self.sample.str.contains(":", literal=True).any()
+        if self.wanted == "durations" or (has_clocks and self._is_mostly(Durations().parse(self.sample))):
             return Durations()
         if self.wanted != "numbers" and (found := self._as_dates(order)):
             return found
         marks = self.decimal_marks
         plain = Numbers(marks[0] if len(marks) == 1 else ".", *self._usual_affixes(), is_marked=bool(marks))
         values = plain.parse(self.sample)
-        if self.wanted is None and (not self._is_mostly(values, "numbers") or self._holds_codes):
+        if self.wanted is None and (not self._is_mostly(values) or self._holds_codes):
             return "words"
         if found := self._as_numbered_dates(values):
             return found
@@ -109,7 +112,7 @@ class ColumnSample:
         if isinstance(self.in_training, Dates) and self.in_training.is_ordered and self.in_training.order in fitting:
             fitting = [self.in_training.order]
         best = readings[fitting[0]]
-        if best.is_null().all() or (self.wanted is None and not self._is_mostly(best, "dates")):
+        if best.is_null().all() or (self.wanted is None and not self._is_mostly(best)):
             return None
         for other in fitting[1:]:
             if (differs := best != readings[other]).any():
@@ -135,17 +138,10 @@ class ColumnSample:
             return Dates(pattern=dates.SERIAL)
         return None if is_named else Dates()
 
-    def _is_mostly(self, values: pl.Series, kind: str) -> bool:
-        """Whether the cells that did not parse are slips or marks among the others, not levels of a category."""
-        words, size = self.sample.filter(values.is_null()), len(self.sample)
-        is_minority = len(words) * 2 < size
-        are_slips = is_minority and len(words) <= max(1, STRAY_SHARE * size)
-        are_marks = words.n_unique() <= min(10, values.n_unique() / 10)
-        if are_slips or are_marks:
-            return True
-        if is_minority:
-            notice(f"Column {words.name!r} mixes {kind} with words such as {words[0]!r}, so it is read as a category.")
-        return False
+    def _is_mostly(self, values: pl.Series) -> bool:
+        """Whether most cells have a value in this reading, or the others are only a few different marks."""
+        words = self.sample.filter(values.is_null())
+        return 2 * len(words) < len(values) or words.n_unique() <= min(10, values.n_unique() / 10)
 
     @property
     def _holds_codes(self) -> bool:

@@ -1,4 +1,4 @@
-"""Numbers as people write them: `1,234.5`, `1.234,5`, `$12`, `36 months`."""
+"""Numbers as people write them: `1,234.5`, `1.234,5`, `$12`, `USD 5`, `5.1kg`, `36 months`."""
 
 import attrs
 import numpy as np
@@ -6,8 +6,10 @@ import polars as pl
 
 LARGEST_EXACT = 2**53
 CURRENCY = r"\p{Sc}"
-AFFIXED = rf"^(?P<sign>[+-]?)(?P<prefix>{CURRENCY} ?)?(?P<digits>[+-]?[\d.,' ]*\d[.,]?(?:[eE][+-]?\d+)?)"
-AFFIXED += rf"(?P<suffix> ?[%{CURRENCY}]| [\pL°][\pL\d/°]{{0,11}})?$"
+CODES = "USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|RUB|TRY|KRW|SGD|HKD|IDR|NGN|Rs"
+AFFIXED = rf"^(?P<sign>[+-]?)(?P<prefix>(?:[A-Z]{{0,2}}{CURRENCY}|{CODES}) ?)?"
+AFFIXED += r"(?P<digits>[+-]?[\d.,' ]*\d[.,]?(?:[eE][+-]?\d+)?)"
+AFFIXED += rf"(?P<suffix> ?[%{CURRENCY}]| [\pL°][\pL\d/°]{{0,11}}|[\pL°][\pL/°]{{0,4}}[23]?)?$"
 
 
 def _grammar(decimal: str, thousands: str) -> str:

@@ -11,7 +11,7 @@ from imbcore_tables.levels import MISSING, TRUTHS, missing_numbers
 from imbcore_tables.spellings import dates, numbers, plain
 from imbcore_tables.spellings.detection import ColumnSample, Spelling, Wanted, is_named_as_date
 from imbcore_tables.spellings.numbers import Numbers
-from imbcore_tables.spellings.words import MISSING_AMONG_NUMBERS, trimmed, trimming
+from imbcore_tables.spellings.words import MISSING_AMONG_NUMBERS, TRUE_OR_FALSE, plain_text, trimmed, trimming
 
 SAMPLE = 2_000
 UNTIL_SETTLED: dict[Wanted, Spelling] = {
@@ -28,6 +28,8 @@ class TextParser:
     """It keeps the columns' spellings, so that a file's later batches are read alike."""
 
     wanted: dict[str, Wanted] = attrs.field(factory=dict)
+    """What some columns are known to hold. Any other text in one of them is refused, unless it is `lenient`."""
+    lenient: Collection[str] = ()
     missing: frozenset[str] = frozenset()
     """More words for a missing value, in lower case."""
     levels: dict[str, Collection[str]] = attrs.field(factory=dict)
@@ -42,9 +44,12 @@ class TextParser:
     spellings: dict[str, Spelling] = attrs.field(factory=dict)
     told: set[str] = attrs.field(factory=set)
     """The decimal marks of the columns that leave no doubt."""
+    other_words: dict[str, pl.Series] = attrs.field(factory=dict)
+    """By column of the last table, the words that stood among its numbers or dates, and null in the other rows."""
 
     def typed(self, table: pl.DataFrame, place: Callable[[int], str] = "row {}".format) -> pl.DataFrame:
         """The table with numbers and dates as such, and other text trimmed. `place` names a row in messages."""
+        self.other_words = {}
         texts = [column for column in table if column.dtype == pl.String]
         values = self._plain_numbers(texts)
         found = [self._sample(text) for text in self._doubtful(self._unsettled(texts), values)]
@@ -57,6 +62,10 @@ class TextParser:
         values |= self._words([text for text in texts if self._spelling(text.name) == "words"])
         values |= {text.name: self._parsed(text, place) for text in texts if text.name not in values}
         return pl.DataFrame([self._without_missing_numbers(values.get(column.name, column)) for column in table])
+
+    def with_other_words(self, typed: pl.DataFrame) -> pl.DataFrame:
+        """The last table, with those words back in their columns. These are then text, in the plainest spelling."""
+        return typed.with_columns(words.fill_null(plain_text(typed[name])) for name, words in self.other_words.items())
 
     def _without_missing_numbers(self, column: pl.Series) -> pl.Series:
         if not (column.dtype.is_numeric() and (codes := missing_numbers(self.missing))):
@@ -126,16 +135,18 @@ class TextParser:
         is_left = text.is_not_null() if quick is None else text.is_not_null() & quick.is_null()
         rest = is_left.arg_true()
         words = trimmed(text.gather(rest), self._missing_among_numbers)
-        parsed = spelling.parse(words.str.to_lowercase().replace(TRUTHS) if self._is_flag(text, words) else words)
+        truths = words.str.to_lowercase().replace_strict(TRUTHS, default=None)
+        is_flag = isinstance(spelling, Numbers) and 0 < truths.count() == words.count()
+        is_flag &= text.name in self.wanted or words.str.contains(TRUE_OR_FALSE).all()
+        parsed = spelling.parse(truths if is_flag else words)
         if len(strays := (parsed.is_null() & words.is_not_null()).arg_true()):
-            raise self._refusal(words.gather(strays), type(spelling).__name__.lower(), place(rest[strays[0]]))
+            if text.name in self.wanted and text.name not in self.lenient:
+                raise self._refusal(words.gather(strays), type(spelling).__name__.lower(), place(rest[strays[0]]))
+            self.other_words[text.name] = text.clear(len(text)).scatter(rest.gather(strays), words.gather(strays))
         parsed = (parsed.clear(len(text)) if quick is None else quick).scatter(rest, parsed)
+        if is_flag and parsed.count() == truths.count():
+            return parsed.cast(pl.Boolean)
         return numbers.narrowed(parsed, text) if isinstance(spelling, Numbers) else dates.narrowed(parsed)
-
-    def _is_flag(self, text: pl.Series, words: pl.Series) -> bool:
-        """A column that a model knows as 0 and 1, here written as true and false."""
-        is_all_words = self.wanted.get(text.name) == "numbers" and len(words) == text.count()
-        return is_all_words and words.str.to_lowercase().is_in(list(TRUTHS)).all()
 
     def _refusal(self, strays: pl.Series, kind: str, place: str) -> ImbcoreError:
         more = f" (and {len(strays) - 1:,} more rows have such text)" if len(strays) > 1 else ""

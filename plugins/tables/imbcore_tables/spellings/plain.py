@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 import polars as pl
 
 from imbcore_tables.spellings.numbers import Numbers, narrowed
-from imbcore_tables.spellings.words import is_missing
+from imbcore_tables.spellings.words import TRUE_OR_FALSE, is_missing
 
 FIRST_ROWS = 200
 GROUPED = r"^[+-]?[1-9]\d{0,2}\.\d{3}$"
@@ -40,8 +40,10 @@ def with_marks(texts: list[pl.Series]) -> set[str]:
 
 
 def without_digits(texts: list[pl.Series], missing: Collection[str]) -> set[str]:
-    """Of the columns that have a value."""
-    return _where(texts, ~CELLS.str.contains(r"\d").any() & ~is_missing(CELLS.head(FIRST_ROWS), missing).all())
+    """Of the columns that have some other word than true, false and those for a missing value."""
+    first = CELLS.head(FIRST_ROWS)
+    has_words = ~(is_missing(first, missing) | first.str.contains(TRUE_OR_FALSE)).all()
+    return _where(texts, ~CELLS.str.contains(r"\d").any() & has_words)
 
 
 def _where(texts: Iterable[pl.Series], condition: pl.Expr) -> set[str]:

@@ -1,27 +1,32 @@
 """Single columns that nearly give the target away, as one recorded after the outcome does."""
 
 import numpy as np
+from scipy import sparse
 
 from imbcore import Array, Dataset
-from imbcore.data import Kind
 
 TELLING = 0.95
 """The balanced accuracy, on held-out rows, from which a column is reported."""
-BINS = 32
+BINS, MOST_ROWS_PER_CLASS = 32, 5000
 FEWEST_ROWS = 10
 """A class with fewer rows is told apart by chance too often to judge by."""
 
 
-def giveaways(data: Dataset, names: list[str]) -> dict[str, float]:
+def find_giveaways(data: Dataset) -> dict[str, float]:
     """By column, the balanced accuracy with which it alone tells some class from the rest."""
+    if sparse.issparse(data.typed.cells):
+        return {}
+    if len(data) > MOST_ROWS_PER_CLASS:
+        parts = (data.rows_of(code) for code in range(len(data.classes)))
+        data = data.take(np.concatenate([rows[:: 1 + len(rows) // MOST_ROWS_PER_CLASS] for rows in parts]))
     # Alternate rows of each class learn and are tested, so that a column of many levels cannot score by memory.
     halves = np.empty(len(data), np.intp)
     halves[np.argsort(data.y, kind="stable")] = np.arange(len(data)) % 2
     classes = np.flatnonzero(np.minimum(data.counts, len(data) - data.counts) >= FEWEST_ROWS).tolist()
     found = {}
-    for index, name in enumerate(names):
-        values = data.cells[:, index]
-        bins = values.astype(np.intp) if data.kinds[index] == Kind.CATEGORY else _bins(values, _edges(values, data))
+    for index, name in enumerate(data.typed.column_names()):
+        values = data.typed.cells[:, index]
+        bins = values.astype(np.intp) if index in data.typed.schema.levels else _bins(values, _edges(values, data))
         counts = np.zeros((2, bins.max() + 1, len(data.classes)))
         np.add.at(counts, (halves, bins, data.y), 1)
         if (best := max((_balanced_accuracy(counts, code) for code in classes), default=0.0)) >= TELLING:

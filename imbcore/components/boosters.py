@@ -1,0 +1,63 @@
+"""What LightGBM, XGBoost and CatBoost must be told to behave as a part: quietly, repeatably, and within the cores."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from imbcore.arrays import Rng
+from imbcore.components.foreign import is_frozen, nested_in
+from imbcore.compute.parallel import idle_cores
+
+THREADS = {"lightgbm": "n_jobs", "xgboost": "n_jobs", "catboost": "thread_count"}
+"""By library, the parameter that counts its threads."""
+DEFAULTS: dict[str, list[tuple[str, Any, tuple[str, ...]]]] = {
+    "lightgbm": [
+        ("verbose", -1, ("verbosity",)),
+        ("deterministic", True, ()),
+        ("force_col_wise", True, ("force_row_wise",)),
+    ],
+    "xgboost": [],
+    "catboost": [
+        ("verbose", False, ("silent", "logging_level")),
+        ("allow_writing_files", False, ("train_dir",)),
+    ],
+}
+"""Each parameter, its value, and the other parameters by which a user may have said otherwise."""
+
+
+def boosters_in(estimator: Any) -> list[tuple[str, Any]]:
+    """Each with the name of its library."""
+    if is_frozen(estimator):
+        return []
+    return [
+        (library, part)
+        for part in nested_in(estimator)
+        for library in THREADS.keys() & {base.__module__.partition(".")[0] for base in type(part).__mro__}
+    ]
+
+
+def set_defaults(estimator: Any, rng: Rng) -> None:
+    for library, booster in boosters_in(estimator):
+        given = {name for name, value in booster.get_params().items() if value is not None}
+        defaults = DEFAULTS[library]
+        if library == "catboost":  # It lists only the parameters that are set, so its seed was not found.
+            defaults = [*defaults, ("random_seed", int(rng.integers(2**31)), ("random_state",))]
+        booster.set_params(**{name: value for name, value, others in defaults if given.isdisjoint({name, *others})})
+
+
+@contextlib.contextmanager
+def foreign_threads(estimator: Any) -> Iterator[None]:
+    """Let an estimator fit on the cores that are idle, and on no more."""
+    boosters = boosters_in(estimator)
+    with idle_cores() as count:
+        for library, booster in boosters:
+            asked = booster.get_params().get(THREADS[library]) or count
+            booster.set_params(**{THREADS[library]: min(asked, count) if asked > 0 else count})
+        yield
+    for library, booster in boosters:
+        if library != "catboost":  # Predictions are spread over the cores in blocks. CatBoost takes this per call.
+            booster.set_params(n_jobs=1)
+
+
+def prediction_arguments(estimator: Any) -> dict[str, Any]:
+    return {"thread_count": 1} if type(estimator).__module__.startswith("catboost") else {}

@@ -1,0 +1,79 @@
+"""From a training table to its schema. Where a column can be read in two ways, the learner gets both."""
+
+from collections.abc import Collection
+from typing import Any
+
+import attrs
+import numpy as np
+
+from imbcore import Array, TypedRows
+from imbcore.data import ArrayTable, Column, Kind, SparseTable, Table
+from imbcore_tables.changes import typical_sizes
+from imbcore_tables.identifiers import entities_of, is_named_as_identifier, is_whole, no_features
+from imbcore_tables.levels import level_reading
+from imbcore_tables.schema import TableSchema
+from imbcore_tables.typed_text import TypedText
+
+MOST_LEVELS_OF_NUMBERS = 100
+
+
+def infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written: Collection[int]) -> TypedRows:
+    """Text is typed, and a data frame's identifiers and constant columns are left out."""
+    categories, texts = np.flatnonzero(table.kinds == Kind.CATEGORY).tolist(), dict[int, TypedText]()
+    if untyped := [at for at in categories if table.columns[at].is_text and at not in as_written]:
+        from imbcore_tables import text_columns  # It loads polars, which numeric arrays do without.
+
+        texts = text_columns.inferred(table, untyped, y)
+    is_frame, names = bool(table.names) or not isinstance(table, ArrayTable | SparseTable), table.names or []
+
+    def column(position: int) -> Column:
+        return texts[position].values if position in texts else table.columns[position]
+
+    identifiers, constants = list[int](), list[int]()
+    if is_frame and keep != "all":
+        kept = [*keep, *(names[position] for position in as_written)] if names else keep
+        identifiers, constants = no_features(
+            list(map(column, range(table.shape[1]))), names, y, kept, option="Pipeline's `keep`"
+        )
+    used = sorted(set(range(table.shape[1])) - {*identifiers, *constants})
+    indices = {position: index for index, position in enumerate(used)}
+    retyped = {indices[at]: text.values for at, text in texts.items() if at in indices}
+
+    second_readings = {}
+    for position in [at for at in indices if at not in as_written] if names or texts else ():
+        other_words = texts[position].other_words if position in texts else None
+        if other_words is not None or (
+            names and is_named_as_identifier(names[position]) and is_whole(column(position))
+        ):
+            has_numbers = len(np.unique(column(position).numbers())) <= MOST_LEVELS_OF_NUMBERS or other_words is None
+            second_readings[len(used)] = indices[position], has_numbers
+            retyped[len(used)] = level_reading(column(position), other_words, has_numbers)
+            used.append(position)
+
+    spellings = {at: text.spelling for at, text in texts.items()}
+    facts: dict[str, Any] = {"identifiers": [names[at] for at in identifiers] if names else []}
+    if source := table.source:
+        spellings |= {at: source.parser.spellings.get(name, "words") for at, name in enumerate(names)}
+        facts = {name: getattr(source, name) for name in ("target", "identifiers", "headerless_names")}
+        facts["missing"] = sorted(source.parser.missing)
+    times = [at for at in indices if (at in texts or table.kinds[at] == Kind.TIME) and column(at).kind == Kind.TIME]
+    rows = TableSchema.infer(
+        table,
+        used,
+        retyped,
+        spellings={indices[at]: found for at, found in spellings.items() if at in indices and found != "words"},
+        second_readings=second_readings,
+        lenient=[indices[at] for at in texts if at in indices and texts[at].spelling != "words"],
+        zoned=[indices[at] for at in times if column(at).zone],
+        as_written=[indices[at] for at in as_written if at in categories],
+        **facts,
+    )
+    kinds = rows.schema.kinds.copy()
+    if is_frame:  # pandas makes floats of whole numbers as soon as one is missing.
+        floats = np.flatnonzero(kinds == Kind.FLOAT).tolist()
+        kinds[[index for index in floats if used[index] not in as_written and is_whole(column(used[index]))]] = (
+            Kind.INTEGER
+        )
+    schema = attrs.evolve(rows.schema, kinds=kinds, typical_sizes=typical_sizes(rows.cells))  # type: ignore[call-arg]
+    entities = entities_of({names[at] if names else str(at): column(at) for at in identifiers}, y)
+    return attrs.evolve(rows, schema=schema, entities=entities)
