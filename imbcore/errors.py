@@ -6,10 +6,11 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 
-__all__ = ["listing", "quietly", "suggestion"]
+__all__ = ["collected_notices", "listing", "quietly", "suggestion"]
 
 _is_quiet: ContextVar[bool] = ContextVar("is_quiet", default=False)
 _told: ContextVar[set[str] | None] = ContextVar("told", default=None)
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
 
 
 class ImbcoreError(ValueError):
@@ -30,6 +31,9 @@ class Notice(UserWarning):
 def notice(message: str) -> None:
     """Issue a `Notice`. The CLI prints each distinct one once, on standard error."""
     if _is_quiet.get():
+        return
+    if (collected := _collected.get()) is not None:
+        collected.append(message)
         return
     if (told := _told.get()) is not None:
         if message in told:
@@ -57,6 +61,27 @@ def quietly() -> Iterator[None]:
         yield
     finally:
         _is_quiet.reset(token)
+
+
+@contextlib.contextmanager
+def collected_notices() -> Iterator[list[str]]:
+    """A list that takes the messages of a `with` block's notices, which are then not issued as warnings.
+
+    Unlike `warnings.catch_warnings`, this leaves other threads as they are.
+
+    Examples
+    --------
+    >>> with imbcore.errors.collected_notices() as messages:
+    ...     imbcore.notice("There are only 3 folds.")
+    >>> messages
+    ['There are only 3 folds.']
+    """
+    messages: list[str] = []
+    token = _collected.set(messages)
+    try:
+        yield messages
+    finally:
+        _collected.reset(token)
 
 
 def suggestion(word: object, valid: Iterable[object]) -> str:
