@@ -8,7 +8,7 @@ import click
 
 import imbcore
 import imbcore_tables
-from imbcore.cli import options
+from imbcore.cli import options, terminal
 from imbcore_dea.settings import CHOICES, DEFAULT, OTHER_COLUMNS, Settings
 from imbcore_tables import ReadOptions, reading_options
 
@@ -106,9 +106,9 @@ def dea(
     spreads = {
         name if name == OTHER_COLUMNS else file.find([name])[0]: share for name, share in settings.given_spreads.items()
     }
-    with imbcore.jobs(jobs), imbcore.cli.terminal.progress("draws") as advance:
+    with imbcore.jobs(jobs), terminal.progress("draws") as advance:
         efficiency = efficiency_of(units, attrs.evolve(settings, spread=spreads), seed, advance)
     written = write_scored(file, efficiency, output)
     show_classes(efficiency, settings)
-    imbcore.cli.terminal.tell(f"Wrote {len(units.values):,} rows to {output}.")
+    terminal.tell(f"Wrote {len(units.values):,} rows to {output}.")
     suggest_pipeline(output, written, efficiency)

@@ -27,8 +27,8 @@ def suggest_pipeline(output: Path, columns: Sequence[str], efficiency: Efficienc
     if len(set(efficiency.label)) < 2:
         return
     # The scores of an earlier run, kept as input_NAME, give the class away too.
-    telling = [name for name in columns if name != TARGET and name.split("input_")[-1] in (*SCORE_COLUMNS, TARGET)]
-    command = ["imbcore", "pipeline", str(output), "--target", TARGET, "--drop", ",".join(telling)]
+    leaking = [name for name in columns if name != TARGET and name.split("input_")[-1] in (*SCORE_COLUMNS, TARGET)]
+    command = ["imbcore", "pipeline", str(output), "--target", TARGET, "--drop", ",".join(leaking)]
     command += typed_data_options(about_columns_only=True)
     terminal.tell("To learn the classes without the scores, which give them away:")
     terminal.tell(f"  {shlex.join([*command, '--learner', 'dshmlp'])}")

@@ -14,16 +14,25 @@ DECIMALS = 12
 
 @attrs.frozen(eq=False, kw_only=True)
 class Efficiency:
-    """Arrays with an entry per unit, in the order of the rows."""
+    """What `dea` returns: arrays with an entry per unit, in the order of the rows.
+
+    Attributes
+    ----------
+    score
+        The mean over the draws, in (0, 1].
+    low, high
+        The ends of the central `interval` of the draws, widened to hold the mean if need be.
+    frontier_share
+        The share of the draws in which the unit scored 1.
+    label
+        `inefficient`, `intermediate` or `efficient`.
+    """
 
     score: Array
-    """The mean over the draws, in (0, 1]."""
     low: Array
     high: Array
     frontier_share: Array
-    """The share of the draws in which the unit scored 1."""
     label: Array
-    """`inefficient`, `intermediate` or `efficient`."""
 
     def columns(self) -> dict[str, Array]:
         """As `imbcore dea` names them: for pandas' `assign(**columns)` and polars' `with_columns(**columns)`."""

@@ -40,9 +40,9 @@ def _maximum(step: Array, origin: Array, peers: Array, limits: Array) -> Fractio
         tableau[row] = pivot
         prices = tableau[-1, 1:]
         rough = (prices / np.abs(prices).max()).astype(float)
-        losses = rough @ approximate / (np.abs(rough) @ np.abs(approximate) + np.finfo(float).tiny)
-        hopeful = np.flatnonzero(losses < NOISE)
-        for at in hopeful[np.argsort(losses[hopeful])]:
+        reduced_costs = rough @ approximate / (np.abs(rough) @ np.abs(approximate) + np.finfo(float).tiny)
+        candidates = np.flatnonzero(reduced_costs < NOISE)
+        for at in candidates[np.argsort(reduced_costs[candidates])]:
             is_peer = at < peers.shape[1]
             column = _rational(origin) - _rational(peers[:, at]) if is_peer else _rational(approximate[:, at])
             if prices @ column < 0:

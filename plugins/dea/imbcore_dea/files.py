@@ -14,8 +14,8 @@ from imbcore_tables import TableFile, as_categories, beside, writable_format, wr
 
 
 def read_units(file: TableFile, inputs: Sequence[str], outputs: Sequence[str], by: Sequence[str]) -> Units:
-    used, made, keys = file.find(inputs), file.find(outputs), file.find(by)
-    measures = used + made
+    input_names, output_names, keys = file.find(inputs), file.find(outputs), file.find(by)
+    measures = input_names + output_names
     if repeated := [name for name, count in Counter(measures + keys).items() if count > 1]:
         raise ImbcoreError(f"Column {repeated[0]!r} is named twice. Give it once, in --inputs, --outputs or --by.")
     file.expect(dict.fromkeys(measures, "numbers"))
@@ -27,7 +27,7 @@ def read_units(file: TableFile, inputs: Sequence[str], outputs: Sequence[str], b
     return Units(
         values=pl.DataFrame([table[name].cast(pl.Float64) for name in measures]).to_numpy(),
         names=measures,
-        n_inputs=len(used),
+        n_inputs=len(input_names),
         keys=[(name, _group_names(table[name])) for name in keys],
         place=lambda row: f"row {row + 1} at {file.place(lines[row])}",
     )

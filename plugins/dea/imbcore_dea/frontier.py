@@ -29,37 +29,37 @@ def frontier_scores(inputs: Array, outputs: Array, is_convex: bool, shrinks_inpu
     units = np.ldexp(units, -np.frexp(typical)[1][:, None])  # Powers of two round nothing.
     units = np.vstack([units, np.ones(len(inputs))]) if is_convex else units / -units[: shape.n_inputs].min(axis=0)
     with np.errstate(all="ignore"):
-        scores = _Walk(np.ascontiguousarray(units), shape).run()
+        scores = _FacetSearch(np.ascontiguousarray(units), shape).run()
     return np.where(scores >= ON_FRONTIER, 1.0, scores)
 
 
-class _Walk:
+class _FacetSearch:
     """Goes from facet to facet until every unit has a score. Units are columns."""
 
     def __init__(self, units: Array, shape: Shape) -> None:
         self.units, self.shape, self.program = units, shape, Program(shape)
         self.scores = np.full(units.shape[1], np.nan)
         self.peers: list[int] = []
-        self._narrow()
+        self._prune()
 
     def run(self) -> Array:
         at = 0
         while True:
             unit = self.waiting[at]
             prices = self._supporting_prices(unit)
-            misses = self.settled if prices is None else self._settle_facet(prices, at)
+            distances = self.settled if prices is None else self._settle_facet(prices, at)
             if not self.settled[at]:
-                self._record(at, exact_score(self.units[:, unit], self.contenders, self.shape))
+                self._record(at, exact_score(self.units[:, unit], self.candidates, self.shape))
             if not self.n_waiting:
                 return self.scores
             # The unit that came nearest to this facet needs the fewest pivots from it.
-            misses = np.fmin(misses, np.finfo(float).max) + self.settled
+            distances = np.fmin(distances, np.finfo(float).max) + self.settled
             if self.n_waiting < 0.75 * len(self.waiting) - 20:
-                misses = misses[self.settled == 0]
-                self._narrow()
-            at = int(misses.argmin())
+                distances = distances[self.settled == 0]
+                self._prune()
+            at = int(distances.argmin())
 
-    def _narrow(self) -> None:
+    def _prune(self) -> None:
         """Drop the units that have scores from those that wait, and the inefficient ones from those to price."""
         self.waiting = np.flatnonzero(np.isnan(self.scores))
         self.n_waiting = len(self.waiting)
@@ -67,9 +67,9 @@ class _Walk:
         waiting = self.units.take(self.waiting, axis=1)
         self.moving = self.shape.moving(waiting)
         self.fixed = waiting - self.moving
-        self.contender_ids = np.flatnonzero(~(self.scores < 1 - NEAR))
-        self.contenders = self.units.take(self.contender_ids, axis=1)
-        self.turnovers = np.abs(self.contenders)
+        self.candidate_ids = np.flatnonzero(~(self.scores < 1 - NEAR))
+        self.candidates = self.units.take(self.candidate_ids, axis=1)
+        self.magnitudes = np.abs(self.candidates)
 
     def _record(self, at: int | Array, scores: float | Array) -> None:
         self.scores[self.waiting[at]], self.settled[at] = scores, np.inf
@@ -83,10 +83,10 @@ class _Walk:
             if self.program.solve():
                 prices = self.program.prices()
                 prices[np.abs(prices) < NOISE] = 0
-                margins = prices @ self.contenders / (np.abs(prices) @ self.turnovers + np.finfo(float).tiny)
+                margins = prices @ self.candidates / (np.abs(prices) @ self.magnitudes + np.finfo(float).tiny)
                 if margins[best := margins.argmax()] <= TOLERANCE:
                     return prices
-                wanted = int(self.contender_ids[best])
+                wanted = int(self.candidate_ids[best])
             if wanted in self.peers or not self.program.add_peer(self.units[:, wanted]):
                 return None
             self.peers.append(wanted)
@@ -101,12 +101,12 @@ class _Walk:
             return self.settled
         weighing = np.zeros(corners.T.shape)
         weighing[:, binding] = inverse[:-1]
-        worth = prices @ self.fixed
-        radii = -worth / (prices @ self.moving)
+        fixed_value = prices @ self.fixed
+        radii = -fixed_value / (prices @ self.moving)
         targets = self.fixed + radii * self.moving
         weights = weighing @ targets
-        misses: Array = np.maximum(-weights.min(axis=0, initial=0), (targets - corners @ weights).max(axis=0))
-        near = np.flatnonzero(misses + self.settled < NEAR)
+        distances: Array = np.maximum(-weights.min(axis=0, initial=0), (targets - corners @ weights).max(axis=0))
+        near = np.flatnonzero(distances + self.settled < NEAR)
 
         # The prices bound the score from below and the weights from above. Both must hold beyond rounding.
         weights, targets = weights[:, near], targets[:, near]
@@ -115,7 +115,8 @@ class _Walk:
         if self.shape.is_convex:
             shortfalls[-1] = np.abs(shortfalls[-1])
         is_reached = (shortfalls <= TOLERANCE * np.abs(targets)).all(axis=0)
-        is_sharp = np.abs(prices) @ np.abs(self.fixed[:, near]) < MOST_CANCELLATION * np.abs(worth[near])
-        met = near[is_reached & is_sharp]
+        gross_value = np.abs(prices) @ np.abs(self.fixed[:, near])
+        is_well_conditioned = gross_value < MOST_CANCELLATION * np.abs(fixed_value[near])
+        met = near[is_reached & is_well_conditioned]
         self._record(met, self.shape.scores(radii[met]))
-        return misses
+        return distances

@@ -45,7 +45,7 @@ class Shape:
 
     @property
     def n_rows(self) -> int:
-        return self.n_measures + self.is_convex
+        return self.n_measures + 1 if self.is_convex else self.n_measures
 
     @property
     def moving_rows(self) -> range:

@@ -53,7 +53,7 @@ class Units:
         fewest = UNITS_PER_MEASURE * len(self.names)
         if small := ["/".join(map(str, key)) for key, rows in members.items() if len(rows) < fewest]:
             where = f"these groups: {listing(small)}" if self.keys else "the table"
-            notice(f"With few rivals, units look efficient by default. There are fewer than {fewest} in {where}.")
+            notice(f"With few peers, units look efficient by default. There are fewer than {fewest} in {where}.")
         return [np.array(rows) for rows in members.values()]
 
     def note_ties(self, groups: Sequence[Array], settings: Settings) -> None:

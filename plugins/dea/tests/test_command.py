@@ -76,6 +76,18 @@ def test_mistakes_are_named_and_nothing_is_written(cli, row, options, message):
     assert not Path("scored.csv").exists()
 
 
+def test_as_a_process_it_writes_its_file_when_the_reader_has_left(farms):
+    command = [sys.executable, "-m", "imbcore", *COMMAND, "--draws", "2", "-o", "scored.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        process.stdout.close()
+        assert "Traceback" not in process.stderr.read()
+    assert pl.read_csv("scored.csv").shape == (farms.height, farms.width + len(ADDED))
+
+
+def test_the_output_is_checked_before_the_data_is_read(cli):
+    assert "There is no folder absent" in cli.error(*COMMAND, "-o", "absent/scored.csv")
+
+
 def test_loading_the_command_imports_nothing_heavy():
     code = "import sys, imbcore_dea.command; print({'highspy', 'numpy', 'polars'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
