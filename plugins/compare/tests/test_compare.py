@@ -1,9 +1,11 @@
 import importlib
+import json
 import shlex
 import shutil
 import sys
 from pathlib import Path
 
+import attrs
 import numpy as np
 import polars as pl
 import pytest
@@ -121,11 +123,22 @@ def test_an_interrupted_run_resumes(tmp_path):
     assert compare(**settings).reused == 3
 
 
-def test_a_cell_of_format_1_opens_whole(tmp_path):
-    shutil.copy(Path(__file__).with_name("cell-format-1.npz"), tmp_path / "key.npz")
-    fold = Store(tmp_path).read("key", np.array([0, 1]), index=0)
-    assert fold.metrics["f1"] == imbcore.metric("f1").of(fold.outcome) > 0
-    assert len(fold.test_rows) == len(fold.outcome.scores) == 16
+def test_a_folder_of_release_0_1_0_opens_whole(tmp_path):
+    folder = shutil.copytree(Path(__file__).with_name("results-format-1"), tmp_path / "kept")
+    cells = sorted(folder.iterdir())
+    assert len(cells) == 3
+    for cell in cells:
+        with np.load(cell) as archive:
+            arrays = dict(archive)
+        facts = json.loads(arrays.pop("facts").tobytes())
+        fold = Store(folder).read(cell.stem, np.array(facts["classes"]), facts["fold"])
+        opened = attrs.asdict(fold, recurse=False) | attrs.asdict(fold.outcome, recurse=False)
+        opened |= {f"diagnostics/{name}": values for name, values in fold.diagnostics.items()}
+        for name, values in arrays.items():
+            np.testing.assert_array_equal(opened[name], values, strict=True)
+        for name in ("positive", "metrics", "threshold", "importances", "choices", "seconds"):
+            assert opened[name] == facts[name]
+        assert {name: imbcore.metric(name).of(fold.outcome) for name in fold.metrics} == pytest.approx(fold.metrics)
 
 
 def test_the_users_own_folds(cli, churn):
