@@ -1,7 +1,6 @@
 """A cell is one method on one fold of one data set. A task is the cells of a fold, which share what they can."""
 
 import contextlib
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -20,7 +19,30 @@ Cell = Fold | str
 
 @attrs.frozen(eq=False)
 class Data:
-    """A data set, with the arguments that `imbcore.evaluate` takes for one. `cv` replaces the comparison's folds."""
+    """A data set for `compare`, with what is known of its rows.
+
+    Parameters
+    ----------
+    X, y
+        A table, and a label for each row.
+    sample_weight, groups, times
+        A value for each row. No group is on both sides of a split. With times, the folds are periods, and each is
+        tested after training on its past.
+    positive
+        The class that two-class metrics are about, if not the usual one.
+    cv
+        Folds for this data set alone: a number, a scikit-learn splitter, or pairs of training and test rows.
+    keep
+        Columns to use although they look like identifiers or constants, or "all".
+
+    Examples
+    --------
+    >>> from imbcore_compare import Data, compare
+    >>> days = Data(X, y, times=np.arange(len(y)) // 10, cv=3)
+    >>> result = compare(days, ["logistic"], baselines=False)
+    >>> len(result.evaluation("data", "logistic").folds)
+    3
+    """
 
     X: Any
     y: Any
@@ -34,6 +56,8 @@ class Data:
 
 @attrs.frozen(eq=False)
 class Task:
+    """The methods to run on one fold."""
+
     data_name: str
     index: int
     split: Split
@@ -46,17 +70,17 @@ def run_task(experiment: Experiment, task: Task, finished: Callable[[Method, Cel
     by_sampler: dict[str, list[Method]] = {}
     for method in task.methods:
         by_sampler.setdefault(repr(getattr(method.model, "sampler", None) or method.name), []).append(method)
-        if isinstance(model := method.model, Pipeline) and _encoding(model) not in shared:
+        if isinstance(model := method.model, Pipeline) and _encoding_key(model) not in shared:
             with contextlib.suppress(imbcore.ImbcoreError):  # Each method then meets the error in its own cell.
-                shared[_encoding(model)] = experiment.training_rows(model, task.split)
+                shared[_encoding_key(model)] = experiment.training_rows(model, task.split)
 
     def run_in_turn(methods: list[Method]) -> dict[Method, Cell]:
         # Of this sampler alone, so that they are freed as soon as its methods are done.
         draws = {key: SharedDraws() for key in shared}
         cells = {}
         for method in methods:
-            key = _encoding(method.model) if isinstance(method.model, Pipeline) else None
-            cells[method] = _attempt(experiment, task, method, shared.get(key), draws.get(key))
+            key = _encoding_key(method.model) if isinstance(method.model, Pipeline) else None
+            cells[method] = _run_cell(experiment, task, method, shared.get(key), draws.get(key))
             if finished:
                 finished(method, cells[method])
         return cells
@@ -67,19 +91,11 @@ def run_task(experiment: Experiment, task: Task, finished: Callable[[Method, Cel
     return [done[method] for method in task.methods]
 
 
-def run_remotely(experiment: Experiment, task: Task) -> tuple[list[Cell], list[str]]:
-    """On a worker, whose threads the cluster hands out itself, and whose notices nobody would see."""
-    with imbcore.jobs(1), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", imbcore.Notice)
-        cells = run_task(experiment, task)
-    return cells, sorted({str(warning.message) for warning in caught if warning.category is imbcore.Notice})
-
-
-def _encoding(model: Pipeline) -> object:
+def _encoding_key(model: Pipeline) -> object:
     return repr(model.keep), id(model.encoder), model.scale, model.group_copies
 
 
-def _attempt(
+def _run_cell(
     experiment: Experiment, task: Task, method: Method, rows: Dataset | None, draws: SharedDraws | None
 ) -> Cell:
     try:

@@ -1,7 +1,6 @@
 """Fingerprints of code, so that an author who edits a method never sees stale numbers."""
 
 import hashlib
-import importlib.util
 import re
 import sys
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ import numpy as np
 
 import imbcore
 from imbcore.components import kind_of, locate, parse_spec
+from imbcore_compare.environment import source_files
 from imbcore_compare.references import parts_of
 
 KINDS = ("samplers", "selectors", "encoders", "learners", "metrics")
@@ -23,7 +23,7 @@ IMPORTED_PLUGIN = re.compile(r"^\s*(?:from|import) (imbcore_\w+)", re.MULTILINE)
 PLAIN = str | bytes | int | float | np.generic | None
 
 
-class Sources:
+class Fingerprints:
     """Both the files and the code that is loaded count, since either may be ahead of the other."""
 
     def __init__(self) -> None:
@@ -31,7 +31,7 @@ class Sources:
         entries = (entry for kind in KINDS for entry in installed.select(group=f"imbcore.{kind}"))
         self.providers = {entry.name: entry.module.partition(".")[0] for entry in entries}
         self.texts: dict[str, str] = {}
-        self.prints: dict[str, str] = {}
+        self.hashes: dict[str, str] = {}
 
     def of_spec(self, text: str) -> str:
         """Of the component that a parameter's text names, if it names one."""
@@ -49,7 +49,7 @@ class Sources:
 
     def of_package(self, package: str) -> str:
         """Of its own text, and of every plugin that it imports or whose components it names."""
-        if package not in self.prints:
+        if package not in self.hashes:
             reached, waiting = set(), [package]
             while waiting:
                 if (current := waiting.pop()) not in reached:
@@ -57,8 +57,8 @@ class Sources:
                     text = self._text(current) if current != "imbcore" else ""
                     waiting += [self.providers[name] for name in QUOTED_NAME.findall(text) if name in self.providers]
                     waiting += IMPORTED_PLUGIN.findall(text)
-            self.prints[package] = _hashed("".join(map(self._text, sorted(reached))))
-        return self.prints[package]
+            self.hashes[package] = _hashed("".join(map(self._text, sorted(reached))))
+        return self.hashes[package]
 
     def _reached(self, value: Any, seen: set[int]) -> Iterator[str]:
         if isinstance(value, PLAIN | np.ndarray):
@@ -76,34 +76,32 @@ class Sources:
     def _is_followed(self, module: str) -> bool:
         """The core and libraries count as a whole. They load names on first use, so what they hold keeps changing."""
         package = module.partition(".")[0]
-        return package != "imbcore" and not self._is_library(package)
+        return package != "imbcore" and not self.is_library(package)
 
-    def _is_library(self, package: str) -> bool:
+    def is_library(self, package: str) -> bool:
         """An installed library goes by its version. A plugin may be edited under the same one."""
         module = sys.modules.get(package)
         is_installed = "site-packages" in Path(getattr(module, "__file__", None) or "").parts
-        is_plugin = package == "imbcore" or package in self.providers.values()
-        return package in sys.stdlib_module_names or (is_installed and hasattr(module, "__version__") and not is_plugin)
+        if package in sys.stdlib_module_names:
+            return True
+        return is_installed and hasattr(module, "__version__") and not self.is_plugin(package)
+
+    def is_plugin(self, package: str) -> bool:
+        """The core counts as one."""
+        return package == "imbcore" or package in self.providers.values()
+
+    @property
+    def packages(self) -> set[str]:
+        """All that the fingerprints so far depend on."""
+        return set(self.texts)
 
     def _text(self, package: str) -> str:
         if package not in self.texts:
             # A script's text also holds its list of methods, so only its loaded code counts.
-            files = [] if package == "__main__" or self._is_library(package) else _files_of(package)
+            files = [] if package == "__main__" or self.is_library(package) else source_files(package)
             text = "".join(file.read_text("utf-8", "replace") for file in files)
             self.texts[package] = f"{package} {getattr(sys.modules.get(package), '__version__', '')}\n{text}"
         return self.texts[package]
-
-
-def _files_of(package: str) -> list[Path]:
-    """The source of a package or of a lone module, without the plugins that are bundled inside it."""
-    found = sys.modules.get(package) or (importlib.util.find_spec(package) if package.isidentifier() else None)
-    path = Path(getattr(found, "__file__", None) or getattr(found, "origin", None) or "")
-    bundled = path.parent / "imbcore" / "_bundled" / package / "__init__.py"
-    if path.name == f"{package}.py" and bundled.is_file():  # What was found is the stub that loads a bundled plugin.
-        path = bundled
-    if path.name != "__init__.py":
-        return [path] if path.suffix == ".py" else []
-    return sorted(file for file in path.parent.rglob("*.py") if "_bundled" not in file.relative_to(path.parent).parts)
 
 
 def _hashed(text: str) -> str:
