@@ -40,6 +40,7 @@ def compare(
     data: tuple[str, ...],
     metrics: tuple[str, ...],
     fold_column: str | None,
+    results: Path | None,
     table: Path | None,
     report: Path | None,
     as_json: bool,
@@ -56,11 +57,16 @@ def compare(
     """
     from imbcore_compare import display, runner, table_files
     from imbcore_compare.files import read_data_sets
+    from imbcore_compare.reporting import as_run
+    from imbcore_compare.store import Store
 
     imbcore_tables.check_outputs([table, report], data)
     writer = imbcore_commands.report_for(report) if report else None
     if table:
         table_files.check_suffix(table)
+    if results:
+        Store(results)
+        imbcore_tables.check_outputs([table, report], data)  # The new folder may have taken the name of either.
     problems, sets = read_data_sets(data, reading, roles, fold_column)
     if not as_json:
         display.show_problems(problems)
@@ -70,6 +76,7 @@ def compare(
             metrics=metrics or runner.DEFAULT_METRICS,
             group_copies=not split_copies,
             probabilities=report is not None,
+            results=results,
             random_state=seed,
             n_jobs=jobs,
             progress=advance,
@@ -78,16 +85,16 @@ def compare(
     dropped = ["--drop", fold_column] if fold_column else []
     data_arguments = [data[0] if len(data) == 1 else "DATA", *typed_data_options(), *dropped]
     document = comparison.as_document(shlex.join(data_arguments))
-    if as_json:
-        terminal.show_json(document)
-    else:
-        display.show_comparison(document)
-    if table:
-        table_files.write(document, table)
-    if writer and report:
-        from imbcore_compare.reporting import as_run
-
-        with imbcore.jobs(jobs):
-            writer.write(as_run(comparison, document, problems, not split_copies, seed), report)
+    try:
+        if table:
+            table_files.write(document, table)
+        if writer and report:
+            with imbcore.jobs(jobs):
+                writer.write(as_run(comparison, document, problems, not split_copies, seed), report)
+    finally:  # The files come first, as nobody may be reading. If one fails, the result is still shown.
+        if as_json:
+            terminal.show_json(document)
+        else:
+            display.show_comparison(document)
     if all("error" in result for result in document["results"]):
         raise ImbcoreError("Every method failed.")

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import attrs
 import numpy as np
 
 from imbcore_compare import statistics
@@ -10,24 +11,41 @@ from imbcore_compare.ranking import Ranking
 from imbcore_compare.verdict import verdict
 
 
+@attrs.frozen(eq=False, repr=False, kw_only=True)
 class Comparison(Ranking):
-    """What `compare` returns."""
+    """What `compare` returns. It prints as its verdict.
 
-    def verdict(self, data_arguments: str = "DATA") -> str:
-        """One sentence: what wins, whether the difference is real, and the command that trains it."""
-        return verdict(self, data_arguments)
+    Attributes
+    ----------
+    ranks
+        Each method's mean rank over the data sets, the best first.
+    pairs
+        The tested pairs of methods, each with `better`, `worse`, the adjusted `p` and `is_significant`.
+    friedman
+        With several data sets, the p-value that all methods rank alike.
+    reused
+        How many cells came from the `results` folder.
+    """
 
-    def as_document(self, data_arguments: str = "DATA") -> dict[str, Any]:
+    data_arguments: str = "DATA"
+    """What stands for the data in the suggested command."""
+
+    def verdict(self, data_arguments: str | None = None) -> str:
+        """What leads, which differences are real, and the command that trains the leader on `data_arguments`."""
+        return verdict(self, data_arguments or self.data_arguments)
+
+    def as_document(self, data_arguments: str | None = None) -> dict[str, Any]:
         """What `--json` prints."""
         many = len(self.data_names) > 1
         return {
             "results": [self._result(data, method) for data in self.data_names for method in self.methods],
             "metric": self.metric,
+            "periods": {data: len(folds) for data, folds in self.folds.items() if data in self.timed},
             "ranks": self.ranks,
             "friedman": self.friedman,
             "test": "wilcoxon" if many else "corrected-t",
             "control": self.control,
-            "pairs": [{**pair._asdict(), "significant": pair.is_real} for pair in self.pairs],
+            "pairs": [{**pair._asdict(), "significant": pair.is_significant} for pair in self.pairs],
             "cells": {"total": sum(map(len, self.cells.values())), "reused": self.reused},
             "verdict": self.verdict(data_arguments),
         }

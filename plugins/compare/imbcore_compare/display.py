@@ -19,9 +19,13 @@ def show_comparison(document: Document) -> None:
     terminal.show()
     if any(result["baseline"] for result in document["results"]):
         terminal.show("* a plain baseline")
-    test = "corrected resampled t-test" if has_one_data_set(document) else "Wilcoxon signed-rank test"
-    friedman = "" if document["friedman"] is None else f". Friedman test: p = {document['friedman']:.3g}"
-    terminal.show(f"p: {test}, adjusted by Holm's method{friedman}")
+    for data, count in document["periods"].items():
+        periods = "1 period" if count == 1 else f"{count} periods"
+        terminal.show(f"{data} was tested on {periods}, each after training on its past. Later ones may differ.")
+    if document["pairs"]:
+        test = "corrected resampled t-test" if has_one_data_set(document) else "Wilcoxon signed-rank test"
+        friedman = "" if document["friedman"] is None else f". Friedman test: p = {document['friedman']:.3g}"
+        terminal.show(f"p: {test}, adjusted by Holm's method{friedman}")
     for result in document["results"]:
         if "error" in result:
             terminal.show(f"{result['method']} failed on {result['data']}, and ranks last there: {result['error']}")

@@ -21,13 +21,15 @@ SHORTLIST = (
     "self-paced",
     "class-weight:learner=logistic",
 )
-USUAL_GOAL = "f1"
+DEFAULT_GOAL = "f1"
 PLUS_OF_AN_EXPONENT = re.compile(r"(?<=\de)\+(?=\d)", re.IGNORECASE)
 """The plus in 1e+2 joins nothing."""
 
 
 @attrs.frozen(eq=False)
 class Method:
+    """A model to compare, under the name that tables give it."""
+
     name: str
     model: Any
     """Unfitted."""
@@ -71,17 +73,18 @@ def as_methods(given: Iterable[str] | Mapping[str, Any] | None) -> list[Method]:
             attrs.evolve(parse_method(it), name=name) if isinstance(it, str) else Method(name, it)
             for name, it in given.items()
         ]
-    texts = [given] if isinstance(given, str) else given or SHORTLIST
-    return [parse_method(text) for text in dict.fromkeys(texts)]
+    if isinstance(given, str):
+        return [parse_method(given)]
+    return [parse_method(text) for text in dict.fromkeys(given or SHORTLIST)]
 
 
 def threshold_goal(name: str, metric: imbcore.Metric) -> str:
     """The metric for which thresholds are tuned: the one that ranks the methods, if a threshold can serve it."""
     is_usable = metric.needs == "decisions" and not metric.is_one_sided and kind_of(name.partition(":")[0])
-    return name if is_usable else USUAL_GOAL
+    return name if is_usable else DEFAULT_GOAL
 
 
-def aimed(method: Method, goal: str, metric: str, seed: int) -> Method:
+def with_goal(method: Method, goal: str, metric: str, seed: int) -> Method:
     """The method as the comparison runs it, with the options under which `imbcore pipeline` does the same."""
     if not method.options:
         return method

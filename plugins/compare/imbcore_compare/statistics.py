@@ -17,10 +17,11 @@ def corrected_error(values: Array, test_share: float) -> float:
 
 
 def interval(values: Array, test_share: float) -> tuple[float, float] | None:
+    """The 95% confidence interval of the mean over the folds. None for a single fold."""
     if len(values) < 2:
         return None
-    reach = float(stats.t.ppf(1 - LEVEL / 2, len(values) - 1)) * corrected_error(values, test_share)
-    return float(values.mean() - reach), float(values.mean() + reach)
+    half_width = float(stats.t.ppf(1 - LEVEL / 2, len(values) - 1)) * corrected_error(values, test_share)
+    return float(values.mean() - half_width), float(values.mean() + half_width)
 
 
 def corrected_t_test(differences: Array, test_share: float) -> float:
@@ -31,13 +32,13 @@ def corrected_t_test(differences: Array, test_share: float) -> float:
     return float(2 * stats.t.sf(abs(differences.mean()) / error, len(differences) - 1)) if error else 0.0
 
 
-def auc_test(auc: float, class_sizes: Array, n_rows: int) -> float:
+def auc_test(auc: float, class_sizes: Array, n_rows: int, least_variance: float = 0.0) -> float:
     """The one-sided p-value that a cross-validated AUC, the mean over these classes, comes from guessing.
 
     The variance is Mann and Whitney's, doubled because each pair of rows meets twice: once in either's test fold.
     """
     variance = 2 * np.mean((n_rows + 1) / (12 * class_sizes * (n_rows - class_sizes))) / max(1, len(class_sizes) / 2)
-    return float(stats.norm.sf((auc - 0.5) / np.sqrt(variance)))
+    return float(stats.norm.sf((auc - 0.5) / np.sqrt(max(variance, least_variance))))
 
 
 def ranks(scores: Array) -> Array:
@@ -56,11 +57,28 @@ def friedman(scores: Array) -> float:
 
 
 def wilcoxon(first: Array, second: Array) -> float:
-    """The two-sided p-value of the signed-rank test. A failure loses by more than any score does."""
-    is_scored = np.isfinite(first) & np.isfinite(second)
-    differences = np.where(is_scored, first, 0) - np.where(is_scored, second, 0)
-    differences += (1 + np.abs(differences).max()) * (np.isfinite(first) * 1.0 - np.isfinite(second))
-    return float(stats.wilcoxon(differences[differences != 0]).pvalue) if differences.any() else 1.0
+    """The two-sided p-value of the signed-rank test."""
+    differences = _nonzero_differences(first, second)
+    return float(stats.wilcoxon(differences).pvalue) if len(differences) else 1.0
+
+
+def signed_rank_sum(first: Array, second: Array) -> float:
+    """Positive if the signed-rank test favours the first, and negative if the second."""
+    differences = _nonzero_differences(first, second)
+    return float(np.sign(differences) @ stats.rankdata(np.abs(differences)))
+
+
+def _nonzero_differences(first: Array, second: Array) -> Array:
+    """A failure loses by more than any score does."""
+    first_ran, second_ran = np.isfinite(first), np.isfinite(second)
+    both_ran = first_ran & second_ran
+    differences = np.zeros(len(first))
+    differences[both_ran] = first[both_ran] - second[both_ran]
+    forfeit = 1 + np.abs(differences).max()
+    differences[first_ran & ~second_ran] = forfeit
+    differences[second_ran & ~first_ran] = -forfeit
+    nonzero: Array = differences[differences != 0]
+    return nonzero
 
 
 def holm(p_values: list[float]) -> list[float]:

@@ -1,6 +1,7 @@
 """A folder of finished cells, each a numpy archive that loads without pickle."""
 
 import json
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -16,11 +17,17 @@ PREDICTIONS = ("truth", "weights", "decisions", "scores", "probabilities")
 
 
 class Store:
+    """Making one creates the folder, and refuses one that cannot be written."""
+
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder)
         if self.folder.exists() and not self.folder.is_dir():
             raise ImbcoreError(f"{folder} is a file, but results are kept in a folder. Name another.")
-        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=self.folder).close()
+        except OSError as error:
+            raise ImbcoreError(f"Cannot keep results in {folder}: {error.strerror}. Name another folder.") from error
 
     def write(self, key: str, fold: Fold, data_name: str, method: str) -> None:
         """The names are there for whoever reads the folder. The key alone finds a cell."""

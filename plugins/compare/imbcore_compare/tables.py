@@ -43,7 +43,8 @@ def by_data_set(document: Document) -> TextTable:
 
 def _p_values(document: Document) -> dict[str, float]:
     """By method, against the control or else the best."""
-    against, p_values = document["control"] or next(iter(document["ranks"])), {}
+    against = document["control"] or next(iter(document["ranks"]))
+    p_values = {}
     for pair in document["pairs"]:
         if pair["better"] == against:
             p_values[pair["worse"]] = pair["p"]

@@ -1,66 +1,126 @@
-"""The sentence that a comparison ends with."""
+"""The words that a comparison ends with. They claim only what was tested."""
 
-import numpy as np
+from collections.abc import Iterable
 
-from imbcore import Evaluation, Outcome, metric
 from imbcore.errors import listing
 from imbcore_compare import statistics
+from imbcore_compare.chance import beats_chance
 from imbcore_compare.ranking import Ranking
 
+MOST_NAMES = 5
 
-def verdict(comparison: Ranking, data_arguments: str) -> str:
-    best = next(iter(comparison.ranks))
-    if not np.isfinite(comparison.means[best]).any():
+
+def verdict(ranking: Ranking, data_arguments: str) -> str:
+    if not ranking.scored:
         return "No winner: every method failed."
-    if _is_guessing(comparison):
-        return "No winner: no method is shown to rank the rows better than chance, so there is nothing to train yet."
-    finding = _finding(comparison, best)
-    [method] = [method for method in comparison.methods if method.name == best]
+    notes = [*_control_note(ranking), *_failure_note(ranking)]
+    if not beats_chance(ranking):
+        finding = "No winner: no method is shown to rank the rows better than chance, so there is nothing to train yet"
+        return ". ".join([finding, *notes]) + "."
+    leader = ranking.scored[0]
+    findings = ". ".join([_finding(ranking, leader), *notes])
+    [method] = [method for method in ranking.methods if method.name == leader]
     if not method.options:
-        return f"{finding}."
-    return f"{finding}; train it with: imbcore pipeline {data_arguments} {method.command} --save model.imb"
+        return f"{findings}."
+    command = f"imbcore pipeline {data_arguments} {method.command} --save model.imb"
+    if notes:
+        return f"{findings}. To use {leader}, train it with: {command}"
+    return f"{findings}; train it with: {command}"
 
 
-def _finding(comparison: Ranking, best: str) -> str:
-    n_sets, pairs = len(comparison.data_names), comparison.pairs
-    lead = f"mean rank {comparison.ranks[best]:.2f} by {comparison.metric}"
-    if n_sets == 1 and (evaluation := comparison.evaluation(comparison.data_names[0], best)):
-        lead = f"{comparison.metric} {evaluation[comparison.metric].mean:.3f}"
-    if 1 < n_sets < (needed := statistics.data_sets_needed(len(pairs))):
-        return (
-            f"No winner can be told from {n_sets} data sets, where the tests need {needed}, but {best} leads ({lead})"
-        )
-    rivals = [pair for pair in pairs if pair.better == best]
-    may_differ = comparison.friedman is None or comparison.friedman < statistics.LEVEL
-    beaten = [pair.worse for pair in rivals if pair.is_real and may_differ]
-    level = [pair.worse for pair in rivals if pair.worse not in beaten]
-    if not rivals:
-        return f"No winner: {best} leads ({lead}), but there was nothing to test it against"
-    if not beaten:
-        return f"No winner: {best} leads ({lead}), but no difference from it is more than chance"
-    if level:
-        return f"{best} leads ({lead}) and really beats {listing(beaten, 5)}, but perhaps not {listing(level, 5)}"
-    against = "every other method" if comparison.control in (None, best) else comparison.control
-    return f"{best} wins ({lead}), and its lead over {against} is real"
+def _finding(ranking: Ranking, leader: str) -> str:
+    others, score = ranking.scored[1:], _score(ranking, leader)
+    tied = [name for name in others if ranking.ranks[name] == ranking.ranks[leader]]
+    lead = f"{leader} shares the lead with {_names(tied)} ({score})" if tied else f"{leader} leads ({score})"
+    if obstacle := _obstacle(ranking):
+        return f"No winner: {lead}, but {obstacle}"
+
+    beaten, stronger, undecided = _results_of(ranking, leader)
+    if len(beaten) == len(others):
+        everyone = "every other method" if len(ranking.scored) == len(ranking.methods) else "every other that ran"
+        return f"{leader} wins ({score}), and its lead over {everyone} is real"
+    limits = []
+    if stronger:
+        limits.append(f"is really beaten by {_names(stronger)}")
+    if undecided:
+        limits.append(f"is not shown to beat {_names(undecided)}")
+    if untested := [name for name in others if name not in (*beaten, *stronger, *undecided)]:
+        limits.append(f"was not tested against {_names(untested)}")
+    if beaten:
+        return f"{lead} and really beats {_names(beaten)}, but {' and '.join(limits)}"
+    return f"No winner: {lead}, but {' and '.join(limits)}"
 
 
-def _is_guessing(comparison: Ranking) -> bool:
-    """On noise, flagging more rows raises F1 and lowers accuracy, so a real difference in a metric may mean nothing."""
-    evaluations = filter(None, (comparison.evaluation(*cell) for cell in comparison.cells))
-    return min(statistics.holm([_chance_of_guessing(evaluation) for evaluation in evaluations])) >= statistics.LEVEL
+def _obstacle(ranking: Ranking) -> str | None:
+    """Why no pair can be said to differ, whatever its own test gives."""
+    n_sets = len(ranking.data_names)
+    if len(ranking.scored) == 1:
+        return "there was nothing to test it against"
+    if not ranking.pairs:
+        return "no difference could be tested without the control"
+    if n_sets == 1:
+        [(data, folds)] = ranking.folds.items()
+        unit = "period" if data in ranking.timed else "fold"
+        return f"no difference can be tested on one {unit}" if len(folds) == 1 else None
+    if n_sets < (needed := statistics.data_sets_needed(len(ranking.pairs))):
+        return f"no difference can be told from {n_sets} data sets, where the tests need {needed}"
+    if ranking.friedman is not None and ranking.friedman >= statistics.LEVEL:
+        return "Friedman's test shows no difference among the methods"
+    return None
 
 
-def _chance_of_guessing(evaluation: Evaluation) -> float:
-    outcome, auc = evaluation.outcome, metric("roc-auc")
-    aucs = [auc.of(fold.outcome) for fold in evaluation.folds if _is_ranked(fold.outcome)]
-    if not aucs:
-        return 0.0
-    _, firsts = np.unique(evaluation.test_rows, return_index=True)
-    counts = np.bincount(outcome.truth[firsts], minlength=len(outcome.classes))
-    sizes = counts[counts > 0] if outcome.positive is None else counts[[outcome.positive]]
-    return statistics.auc_test(float(np.mean(aucs)), sizes, len(firsts))
+def _results_of(ranking: Ranking, name: str) -> tuple[list[str], list[str], list[str]]:
+    """Of the methods that this one was tested against: those it beats, those that beat it, and the rest."""
+    beaten, stronger, undecided = [], [], []
+    for pair in ranking.pairs:
+        if name not in (pair.better, pair.worse):
+            continue
+        other = pair.worse if name == pair.better else pair.better
+        if not pair.is_significant:
+            undecided.append(other)
+        elif name == pair.better:
+            beaten.append(other)
+        else:
+            stronger.append(other)
+    return beaten, stronger, undecided
 
 
-def _is_ranked(outcome: Outcome) -> bool:
-    has_positive = outcome.positive is None or outcome.support[outcome.positive] > 0
-    return bool(outcome.scores is not None and np.count_nonzero(outcome.support) > 1 and has_positive)
+def _control_note(ranking: Ranking) -> list[str]:
+    control = ranking.control
+    if control is None:
+        return []
+    if control not in ranking.scored:
+        return [f"The control, {control}, failed"]
+    place = 1 + sum(rank < ranking.ranks[control] for rank in ranking.ranks.values())
+    note = f"The control, {control}, is in place {place} of {len(ranking.methods)} ({_score(ranking, control)})"
+    if control == ranking.scored[0] or _obstacle(ranking) or not beats_chance(ranking):
+        return [note]
+    beaten, stronger, undecided = _results_of(ranking, control)
+    groups = {"is really beaten by": stronger, "really beats": beaten, "is not shown to differ from": undecided}
+    results = [f"{phrase} {_names(names)}" for phrase, names in groups.items() if names]
+    return [f"{note}: it {', and '.join(results)}"]
+
+
+def _failure_note(ranking: Ranking) -> list[str]:
+    notes = []
+    if failed := [name for name in ranking.ranks if name not in (*ranking.scored, ranking.control)]:
+        notes.append(f"Failed, and so not tested: {_names(failed)}")
+    if partly := [name for name in ranking.scored if ranking.n_failures(name)]:
+        counted = [f"{name} on {ranking.n_failures(name)} of {len(ranking.data_names)}" for name in partly]
+        notes.append(f"A failure on a data set counts as a loss: {_names(counted)}")
+    return notes
+
+
+def _score(ranking: Ranking, name: str) -> str:
+    data = ranking.data_names[0]
+    evaluation = ranking.evaluation(data, name)
+    if len(ranking.data_names) > 1 or evaluation is None:
+        return f"mean rank {ranking.ranks[name]:.2f} by {ranking.metric}"
+    score = f"{ranking.metric} {evaluation[ranking.metric].mean:.3f}"
+    if data in ranking.timed and len(evaluation.folds) > 1:
+        return f"{score} over {len(evaluation.folds)} periods"
+    return score
+
+
+def _names(names: Iterable[str]) -> str:
+    return listing(names, MOST_NAMES)
