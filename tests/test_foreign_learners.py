@@ -68,7 +68,8 @@ def test_a_class_with_only_fit_and_predict():
 
 
 def test_weights_reach_the_last_step_of_nested_pipelines():
-    expected = LogisticRegression().fit(scaled := StandardScaler().fit_transform(X), TWO, WEIGHTS).predict_proba(scaled)
+    scaled = StandardScaler().fit_transform(X)
+    expected = LogisticRegression().fit(scaled, TWO, WEIGHTS / WEIGHTS.mean()).predict_proba(scaled)
     nested = make_pipeline(StandardScaler(), make_pipeline(LogisticRegression()))
     np.testing.assert_allclose(fitted(nested, TWO, WEIGHTS).predict_proba(X), expected)
     with config_context(enable_metadata_routing=True):

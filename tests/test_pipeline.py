@@ -109,7 +109,11 @@ class TestColumns:
         [
             ("Sample code number", 10**6, 10**6 + 4000, True),
             (0, 10**6, 10**6 + 4000, True),
-            ("patient_id", 1, 600, True),
+            ("patient_id", 1, 60_000_000, True),
+            ("CLIENTNUM", 708_000_000, 829_000_000, True),
+            ("merchant_id", 1, 41, False),
+            ("price_index", 100, 90_000, False),
+            ("sent", 1_600_000_000, 1_700_000_000, False),
             ("MonthlyRate", 2000, 27000, False),
             ("amount paid", 10**6, 10**7, False),
             ("store_id", 1, 9, False),
@@ -128,11 +132,6 @@ class TestColumns:
         expected = self.fit(X, y).predict_proba(X)
         for trained, scored in [(as_text, as_text), (as_text.to_pandas(), X), (X.to_pandas(), as_text)]:
             np.testing.assert_allclose(self.fit(trained, y).predict_proba(scored), expected, atol=1e-9)
-
-    def test_a_stray_word_among_numbers_is_named(self, churn):
-        X = churn.select(pl.col("TotalCharges").cast(pl.String)).to_series().scatter(7, "unknown").to_frame()
-        with pytest.raises(imbcore.ImbcoreError, match="'TotalCharges' holds numbers, but row 7 has 'unknown'"):
-            self.fit(X, churn["Churn"])
 
     def test_columns_are_matched_by_name_and_levels_by_any_spelling(self, churn):
         model = self.fit(churn.drop("Churn"), churn["Churn"])

@@ -13,7 +13,8 @@ from imbcore_tables.spellings.parser import TextParser
 
 
 def typed(*cells, **settings):
-    return TextParser(is_file=True, **settings).typed(pl.DataFrame({"x": cells}))["x"].to_list()
+    parser = TextParser(is_file=True, **settings)
+    return parser.with_other_words(parser.typed(pl.DataFrame({"x": cells})))["x"].to_list()
 
 
 @pytest.mark.parametrize(
@@ -26,6 +27,11 @@ def typed(*cells, **settings):
         (["1.957E+03", "2.000E+00"], [1957, 2]),
         (["$1,200.50", "-$3", "4"], [1200.5, -3, 4]),
         (["36 months", "60 months"], [36, 60]),
+        (["5.1kg", "12kg", "7 kg"], [5.1, 12, 7]),
+        (["USD 5", "USD 1,200.50", "-USD3"], [5, 1200.5, -3]),
+        (["R$ 1.234,5", "R$ 2"], [1234.5, 2]),
+        (["TRUE", "false", "", "True"], [True, False, None, True]),
+        (["0", "1", "False", "True", "1"], [0, 1, 0, 1, 1]),
         (["\N{FULLWIDTH DIGIT ONE}2", "3"], [12, 3]),
         (["9007199254740993", "1"], [9007199254740993, 1]),
     ],
@@ -38,6 +44,7 @@ def test_numbers(cells, values):
     "cells",
     [
         ["A11", "A12"],
+        ["SKU 11", "SKU 12"],
         ["10-19", "20-29"],
         ["00123", "90210"],
         ["1.2.10", "1.3.11"],
@@ -79,17 +86,20 @@ def test_another_column_settles_the_decimal_mark():
 
 
 @pytest.mark.parametrize("stray", ["unknown", "#DIV/0!", "about 5", "5 kg", "1,5"])
-def test_a_stray_word_is_named_wherever_it_is(stray):
+def test_a_stray_word_is_kept_wherever_it_is_or_refused_among_known_numbers(stray):
     cells = [f"{number}.5" for number in range(20_000)]
     cells[12_346] = stray
     with pytest.raises(imbcore.ImbcoreError, match="row 12346 has"):
-        typed(*cells)
+        typed(*cells, wanted={"x": "numbers"})
+    assert typed(*cells)[12_345:12_347] == ["12345.5", stray]
     assert typed(*cells, missing=frozenset([stray.lower()]))[12_345:12_347] == [12345.5, None]
 
 
-def test_many_words_among_numbers_make_a_category_but_not_silently():
-    with pytest.warns(imbcore.Notice, match="read as a category"):
-        assert typed(*["2", "3", "4", "5more"] * 5)[:4] == ["2", "3", "4", "5more"]
+@pytest.mark.parametrize(
+    ("cell", "seconds"), [("09:30", 34_200), ("09:30:15", 34_215), ("9:30 PM", 77_400), ("12:05 am", 300)]
+)
+def test_clock_times_are_quantities(cell, seconds):
+    assert typed(cell, "00:00") == [datetime.timedelta(seconds=seconds), datetime.timedelta(0)]
 
 
 @pytest.mark.parametrize("cell", ["2021-06", "06/2021", "Jun-21", "June 2021", "01Jun2021", "Tuesday, June 01, 2021"])
@@ -136,9 +146,10 @@ def test_one_marked_cell_among_whole_numbers_settles_the_mark_or_is_refused():
 @pytest.mark.parametrize(
     "cells", [["1.2 M", "2.5 M", "900"], ["50%", "40%", "0.5"], [*map(str, range(100)), *["not given"] * 120]]
 )
-def test_cells_on_another_scale_or_mostly_one_word_are_named(cells):
-    with pytest.raises(imbcore.ImbcoreError, match=cells[-1]):
-        typed(*cells)
+def test_cells_on_another_scale_or_mostly_one_word_are_kept_as_words(cells):
+    parser = TextParser()
+    assert parser.typed(pl.DataFrame({"x": cells}))["x"][-1] is None
+    assert parser.other_words["x"][-1] == cells[-1]
 
 
 def test_accountants_negatives_and_long_identifiers():

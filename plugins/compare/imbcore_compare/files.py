@@ -26,7 +26,7 @@ def read_data_sets(
             folds = _own_folds(problem) if fold_column else None
         except ImbcoreError as error:
             raise ImbcoreError(str(error) if name in str(error) or len(sources) == 1 else f"{name}: {error}") from error
-        columns = problem.X, problem.y, problem.weights, problem.groups, problem.times
+        columns = problem.X, problem.y, problem.weights, problem.blocks, problem.times
         sets[name] = Data(*columns, positive=problem.positive, cv=folds, keep="all")
     return problems, sets
 

@@ -14,20 +14,20 @@ from imbcore_tables import TableFile, as_categories, beside, writable_format, wr
 
 
 def read_units(file: TableFile, inputs: Sequence[str], outputs: Sequence[str], by: Sequence[str]) -> Units:
-    used, made, keys = file.find(inputs), file.find(outputs), file.find(by)
-    measures = used + made
+    input_names, output_names, keys = file.find(inputs), file.find(outputs), file.find(by)
+    measures = input_names + output_names
     if repeated := [name for name, count in Counter(measures + keys).items() if count > 1]:
         raise ImbcoreError(f"Column {repeated[0]!r} is named twice. Give it once, in --inputs, --outputs or --by.")
     file.expect(dict.fromkeys(measures, "numbers"))
     file.expect(dict.fromkeys(keys, "words"))
-    table, lines = file.read(measures + keys)
+    table, lines, _ = file.read(measures + keys)
     for name in measures:
         if not (table[name].dtype.is_numeric() or table[name].dtype in (pl.Boolean, pl.Null)):
             raise ImbcoreError(f"Column {name!r} must hold numbers, not values such as {table[name][0]}.")
     return Units(
         values=pl.DataFrame([table[name].cast(pl.Float64) for name in measures]).to_numpy(),
         names=measures,
-        n_inputs=len(used),
+        n_inputs=len(input_names),
         keys=[(name, _group_names(table[name])) for name in keys],
         place=lambda row: f"row {row + 1} at {file.place(lines[row])}",
     )

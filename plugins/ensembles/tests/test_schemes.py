@@ -132,8 +132,8 @@ class TestVote:
 
     def test_weights_follow_their_rows_or_are_refused(self):
         X, y = blobs(30, 10)
-        for member in fitted(Vote(learner=Spy(), bootstrap="after"), X, y, "smote", np.arange(40.0)).learner_.members_:
-            np.testing.assert_array_equal(member.weights_, member.rows_)
+        for member in fitted(Vote(learner=Spy(), bootstrap="after"), X, y, "smote", np.arange(1, 41)).learner_.members_:
+            np.testing.assert_allclose(member.weights_, (member.rows_ + 1) / 20.5)
         with pytest.raises(imbcore.ImbcoreError, match="cannot take sample weights"):
             fitted(Vote(learner="knn"), X, y, weights=np.ones(40))
 

@@ -100,3 +100,5 @@ def test_bars_join_what_cannot_be_told_apart():
     real = {"ac", "ad", "bd"}
     pairs = [{"better": a, "worse": b, "significant": a + b in real} for a, b in ("ab", "ac", "ad", "bc", "bd", "cd")]
     assert cliques({"ranks": dict.fromkeys("abcd"), "pairs": pairs}) == [(0, 1), (1, 2), (2, 3)]
+    with_control = [{"better": "a", "worse": other, "significant": False} for other in "bcd"]
+    assert cliques({"ranks": dict.fromkeys("abcd"), "pairs": with_control}) == [(0, 1)]

@@ -50,7 +50,7 @@ def no_features(
         elif STORED_INDEX.fullmatch(name.lower()) and (index < 3 or name.startswith("__")):
             identifiers.append(index)
         elif (codes := _codes(column)) is not None:
-            names_rows = _names_rows("index" if index < n_blank < 3 else name, column, codes, is_first=index == 0)
+            names_rows = index < n_blank < 3 or _names_rows(name, column, codes, is_first=index == 0)
             if names_rows or _names_entities(name, codes, y, [*columns[:index][:30], *columns[index + 1 : index + 30]]):
                 identifiers.append(index)
     if len(identifiers) + len(constants) == len(names):
@@ -104,8 +104,10 @@ def _names_rows(name: str, column: Column, codes: Array, is_first: bool) -> bool
         return bool(share > 0.9)
     values, missing = column.stored()
     distinct = np.unique(values[~missing])
-    if is_row_number or (share == 1 and is_id):
+    if share == 1 and (is_id or is_row_number):
         return bool(distinct[0] >= 0)
+    if is_row_number:  # The rows of several files are each numbered from the start.
+        return bool(0 <= distinct[0] <= distinct[-1] / 50)
     # At this density, so many values would have met by chance. Numbers that are issued never do.
     gaps = np.diff(distinct).astype(np.float64)
     gaps /= np.gcd.reduce(gaps.clip(max=2**53).astype(np.int64))
@@ -125,7 +127,12 @@ def _shares_classes(codes: Array, y: Array) -> bool:
     sizes = np.bincount(codes, minlength=1)
     if np.count_nonzero(sizes) < FEWEST_ENTITIES or sizes[sizes > 1].sum() < len(y) / 10:
         return False
-    return all(_share_within(codes, y == code) < 0.3 for code in np.argsort(-np.bincount(y))[:3])
+    for is_class in (y == code for code in np.argsort(-np.bincount(y))[:2]):
+        by_chance = 2 * np.var(is_class) * (len(y) - np.count_nonzero(sizes))
+        disagreements = by_chance * _share_within(codes, is_class)
+        if disagreements + 4 * np.sqrt(disagreements + 1) > 0.45 * by_chance:
+            return False
+    return True
 
 
 def _names_entities(name: str, codes: Array, y: Array, others: Sequence[Column]) -> bool:

@@ -8,9 +8,9 @@ import numpy as np
 
 from imbcore import Array, TypedRows
 from imbcore.data import ArrayTable, Column, Kind, SparseTable, Table
-from imbcore_tables.changes import typical_sizes
 from imbcore_tables.identifiers import entities_of, is_named_as_identifier, is_whole, no_features
 from imbcore_tables.levels import level_reading
+from imbcore_tables.oddities import notice_other_words, typical_sizes
 from imbcore_tables.schema import TableSchema
 from imbcore_tables.typed_text import TypedText
 
@@ -49,6 +49,8 @@ def infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written
             second_readings[len(used)] = indices[position], has_numbers
             retyped[len(used)] = level_reading(column(position), other_words, has_numbers)
             used.append(position)
+        if other_words is not None and keep != "all":
+            notice_other_words(names[position] if names else str(position), set(other_words) - {""})
 
     spellings = {at: text.spelling for at, text in texts.items()}
     facts: dict[str, Any] = {"identifiers": [names[at] for at in identifiers] if names else []}

@@ -12,6 +12,7 @@ from imbcore.data import PolarsColumn, PolarsTable, Table, default_positive, rea
 from imbcore.errors import listing
 from imbcore_tables.formats import Roles
 from imbcore_tables.identifiers import PROVENANCE, entities_of, is_named_as_identifier, no_features
+from imbcore_tables.oddities import notice_other_words
 from imbcore_tables.reading import TableFile, exactly
 from imbcore_tables.schema import Source
 from imbcore_tables.spellings.parser import TextParser
@@ -142,10 +143,10 @@ def _features(
 ) -> tuple[pl.DataFrame, list[str], list[str]]:
     """The columns to learn from, and the names of the identifiers and of the constant columns."""
     names = [column.name for column in columns]
-    # Words among numbers do not make the numbers identifiers.
-    judged = [
-        PolarsColumn(TextParser().typed(it.to_frame()).to_series() if it.dtype == pl.String else it) for it in columns
-    ]
+    parser = TextParser()  # What is still text has words among its numbers or dates.
+    judged = list(map(PolarsColumn, parser.typed(pl.DataFrame(columns))))
+    for name, words in parser.other_words.items():
+        notice_other_words(name, words.drop_nulls().unique().to_list())
     ids, constants = no_features(judged, names, y, kept, "--keep")
     columns = [column for index, column in enumerate(columns) if index not in {*ids, *constants}]
     if derived := [name for name in cut_from(labels, columns) if name not in kept]:
@@ -198,9 +199,7 @@ def require_numbers(column: pl.Series, place: Callable[[int], str], is_weight: b
     """Refuse a column of weights or times that a row lacks. `place` names a row."""
     if not (column.dtype.is_numeric() or column.dtype.is_temporal()):
         row = int(TextParser().typed(column.cast(pl.String).to_frame()).to_series().is_null().arg_max() or 0)
-        raise ImbcoreError(
-            f"Column {column.name!r} must hold only dates or numbers, but {place(row)} has {column[row]!r}."
-        )
+        raise ImbcoreError(f"Column {column.name!r} must hold dates or numbers, but {place(row)} has {column[row]!r}.")
     is_wrong = column.is_null() | ((column < 0) | ~column.is_finite() if is_weight else False)
     for row in is_wrong.arg_true().head(1):
         needs = "a weight of 0 or more" if is_weight else "a time"

@@ -11,9 +11,9 @@ from scipy import sparse
 from imbcore import Array, ImbcoreError, TypedRows, notice
 from imbcore.data import ArrayColumn, Column, Kind, Schema, SparseTable, Table
 from imbcore.errors import listing
-from imbcore_tables.changes import notice_changed_numbers, notice_unseen_levels
 from imbcore_tables.levels import LevelSpellings, level_reading, missing_numbers
 from imbcore_tables.names import match_names
+from imbcore_tables.oddities import notice_changed_numbers, notice_unseen_levels
 from imbcore_tables.typed_text import Expected, TypedText
 
 

@@ -105,12 +105,17 @@ def as_labels(column: pl.Series, as_written: bool = False) -> pl.Series:
         if has_variants and not as_written:
             notice(f"Some labels of {column.name!r} are one number in two spellings. They count as different classes.")
         return as_categories(text, merge=False)
-    spellings = text.drop_nulls().unique(maintain_order=True).to_list()
-    are_truths = len(spellings) < 20 and set(map(value_key, spellings)) == {"0", "1"}
-    if are_truths and not as_written and len(set(map(word_key, spellings))) > 2:
-        notice(f"The labels of {column.name!r}, {listing(map(repr, spellings))}, are read as 0 and 1.")
-        return text.replace_strict({word: int(value_key(word)) for word in spellings})
-    return as_categories(text, merge=not as_written)
+    counts = text.drop_nulls().rename("word").value_counts().sort("count", "word")
+    usual = {value_key(word): word for word in counts["word"][-20:]}
+    if (
+        not as_written
+        and len(counts) <= 20
+        and usual.keys() == {"0", "1"}
+        and len(set(map(word_key, counts["word"]))) > 2
+    ):
+        notice(f"The labels of {column.name!r} are read as {usual['0']!r} and {usual['1']!r}, however they are spelt.")
+        return as_labels(text.replace({word: usual.get(value_key(word), word) for word in counts["word"]}))
+    return as_categories(text, merge=not as_written and len(usual) > 1)
 
 
 def labelled_rows(labels: pl.Series, source: str) -> Array:

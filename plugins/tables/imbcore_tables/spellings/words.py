@@ -39,13 +39,14 @@ def plain_text(values: pl.Series) -> pl.Series:
 def as_categories(words: pl.Series, merge: bool = True, y: Array | None = None) -> pl.Series:
     """An enum of the words. With `merge`, variants of a word become its commonest spelling.
 
-    Spellings stay apart if they are all that the column tells, or if they differ in their class codes, `y`.
+    Given the rows' class codes, `y`, spellings stay apart if they go with the class, or are all that varies.
     """
     counts = {word: count for word, count in words.rename("word").value_counts().rows() if word is not None}
     spellings = sorted(sorted(counts), key=counts.__getitem__, reverse=True)
     # A column of nearly all different words holds identifiers, in which letter case may well count.
     variants = _variants(spellings) if merge and len(spellings) <= max(20, len(words) // 2) else {}
-    if variants and len(variants) < len(spellings) - 1 and not (y is not None and _tell_classes(words, variants, y)):
+    is_all_it_tells = len(variants) == len(spellings) - 1
+    if variants and not (y is not None and (is_all_it_tells or _tell_classes(words, variants, y))):
         pairs = (f"{word!r} as {usual!r}" for word, usual in variants.items())
         notice(
             f"In column {words.name!r}, other spellings of a value are read alike: {listing(pairs, most=3)}. "

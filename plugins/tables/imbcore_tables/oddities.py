@@ -1,4 +1,6 @@
-"""What is plainly different in later rows, although they can be read."""
+"""Notices of what is odd in rows that can be read: words among numbers, and changes since training."""
+
+from collections.abc import Iterable
 
 import numpy as np
 from scipy import sparse
@@ -22,6 +24,13 @@ def typical_sizes(cells: Matrix) -> Array | None:
     counts = np.isfinite(sizes).sum(axis=0)
     return np.where(
         counts >= FEWEST_ROWS / 2, sizes[np.minimum(counts // 2, len(sizes) - 1), np.arange(len(counts))], np.nan
+    )
+
+
+def notice_other_words(name: str, words: Iterable[str]) -> None:
+    notice(
+        f"Column {name!r} has other text among its numbers or dates, such as {min(words)!r}. "
+        f"Each such cell counts as a missing value and as a level."
     )
 
 
