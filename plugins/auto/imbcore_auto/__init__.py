@@ -1,7 +1,6 @@
 """A learner that chooses for itself."""
 
 from imbcore_auto.auto import Auto
-from imbcore_auto.oblivious import ObliviousBoosting
 from imbcore_auto.ridge import KernelRidge
 
-__all__ = ["Auto", "KernelRidge", "ObliviousBoosting"]
+__all__ = ["Auto", "KernelRidge"]

@@ -10,6 +10,7 @@ from imbcore import Array, Dataset, Learner, Matrix, Rng, component, param, part
 from imbcore.components import as_learner
 from imbcore.constraints import flag, none, whole
 from imbcore_auto.shares import fair_rows, telling_columns
+from imbcore_learners import clip_outliers
 
 MOST_KNOTS = 256
 FLAG_STEP = 1.5
@@ -44,6 +45,8 @@ class Member(Learner):
         most = min(MOST_DENSE_COLUMNS, max(100, MOST_DENSE_CELLS // len(data)))
         self.columns_ = telling_columns(data, most) if not base.accepts_sparse and width > most else None
         features = self._narrowed(data.features)
+        if self.evened:
+            features = clip_outliers(features)
         self.maps_ = [_even_map(column) for column in features.T] if self.evened and not is_sparse else []
         # Penalties are set for a mean weight of 1.
         view = data.with_weights(

@@ -10,6 +10,7 @@ from imbcore.components import unlike_repeated_rows
 from imbcore.compute import one_blas_thread, require_memory, spans
 from imbcore.constraints import real, whole
 from imbcore_auto.shares import fair_rows
+from imbcore_learners import clip_outliers
 
 CELLS_PER_TASK = 1 << 19
 RELEVANCE_ROWS = 800
@@ -45,7 +46,7 @@ class KernelRidge(imbcore.Learner):
 
     def _solve(self, data: Dataset, rows: Array, relevance: Array) -> None:
         require_memory(8 * len(rows) ** 2, f"{self} on {len(rows):,} rows", "Lower max_rows.")
-        features, indicators = data.features[rows], np.eye(len(data.classes))[data.y[rows]]
+        features, indicators = clip_outliers(data.features[rows]), np.eye(len(data.classes))[data.y[rows]]
         weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
         weights = np.clip(weights / (weights.mean() or 1), 1e-9, self.alpha / LEAST_PENALTY)
         self.centre_ = features.mean(axis=0)

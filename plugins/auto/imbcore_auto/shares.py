@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from imbcore import Array, Dataset, Rng
+from imbcore_learners import clip_outliers
 
 
 def fair_rows(y: Array, most: int, rng: Rng) -> Array:
@@ -21,9 +22,10 @@ def telling_columns(data: Dataset, most: int) -> Array:
     """The columns, in order, of whose variance the classes explain the largest share."""
     weights = np.ones(len(data)) if data.weights is None else data.weights + 1e-300
     by_class = sparse.csr_array((weights / weights.sum(), (data.y, np.arange(len(data)))))
-    sums = by_class @ data.features
+    features = clip_outliers(data.features)
+    sums = by_class @ features
     sums = sums.toarray() if sparse.issparse(sums) else sums
     shares, means = by_class.sum(axis=1)[:, None], sums.sum(axis=0)
-    variances = by_class.sum(axis=0) @ (data.features * data.features) - means**2
+    variances = by_class.sum(axis=0) @ (features * features) - means**2
     explained = ((sums - shares * means) ** 2 / shares).sum(axis=0) / np.where(variances > 0, variances, np.inf)
     return np.sort(np.argsort(-explained, kind="stable")[:most])

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
-from scipy import special
 from scipy.spatial.distance import cdist
 from sklearn import kernel_ridge
 from sklearn.metrics import roc_auc_score
 
+import imbcore
 from imbcore.testing.data import blobs
-from imbcore_auto import KernelRidge, ObliviousBoosting
+from imbcore_auto import Auto, KernelRidge
+from imbcore_auto.member import Member
+from imbcore_auto.shares import telling_columns
 
 
 def ridge_by_definition(X, y, scales, weights=None):
@@ -33,26 +35,27 @@ def test_kernel_ridge_scales_columns_by_their_squared_slopes():
     np.testing.assert_allclose(scales / scales.max(), squares / squares.max(), atol=0.02)
 
 
-@pytest.mark.parametrize("sizes", [(70, 30), (50, 30, 20)])
-def test_oblivious_leaves_take_newton_steps(sizes):
-    X, y = blobs(*sizes)
-    weights = np.random.default_rng(0).uniform(0.2, 3, len(y))
-    model = ObliviousBoosting(n_estimators=6, depth=3, learning_rate=0.5, random_state=0).fit(X, y, weights)
-    weights, is_binary = weights / weights.mean(), len(sizes) == 2
-    logits = np.tile(np.log(np.bincount(y, weights) + 0.5), (len(y), 1))
-    for columns, cuts in zip(model.columns_, model.cuts_, strict=True):
-        leaves, chances = (X.astype(np.float32)[:, columns] > cuts) @ [4, 2, 1], special.softmax(logits, axis=1)
-        for code in range(is_binary, len(sizes)):
-            gradients = np.bincount(leaves, weights * ((y == code) - chances[:, code]))
-            curvatures = np.bincount(leaves, weights * chances[:, code] * (1 - chances[:, code]))
-            logits[:, code] += 0.5 * (gradients / (curvatures + 3))[leaves]
-    expected = (logits[:, 1] - logits[:, 0]) / 2 if is_binary else logits
-    np.testing.assert_allclose(model.decision_function(X), expected, atol=1e-5)
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("value", [1e12, -1e20, 1e300])
+@pytest.mark.parametrize(
+    "learner",
+    [KernelRidge(), Member(learner="kernel-ridge", evened=True), Member(learner="svm", evened=True), Auto(cv=2)],
+    ids=["kernel-ridge", "evened kernel-ridge", "evened svm", "auto"],
+)
+def test_one_absurd_cell_costs_little(learner, value):
+    X, new = np.random.default_rng(0).normal(size=(2, 400, 4))
+    y, truth = (rows[:, 0] + np.random.default_rng(1).normal(0, 0.5, 400) > 1 for rows in (X, new))
+
+    def auc():
+        return roc_auc_score(truth, learner.set_params(random_state=0).fit(X, y).decision_function(new))
+
+    clean = auc()
+    X[7, 0] = value
+    assert auc() > clean - 0.015
 
 
-def test_oblivious_trees_find_an_interaction_of_flags_among_noise():
-    rng = np.random.default_rng(0)
-    X = np.hstack([rng.random((1200, 2)) < 0.3, rng.normal(size=(1200, 10))])
-    y = X[:, 0] != X[:, 1]
-    model = ObliviousBoosting(n_estimators=60, depth=3, learning_rate=0.2, random_state=0).fit(X[:600], y[:600])
-    assert roc_auc_score(y[600:], model.decision_function(X[600:])) > 0.99
+def test_one_absurd_cell_does_not_hide_a_telling_column():
+    X, y = blobs(300, 100, width=12, gap=4)
+    expected = telling_columns(imbcore.Dataset(X, y), 1)
+    X[7, expected] = 1e20
+    assert telling_columns(imbcore.Dataset(X, y).with_features(X), 1) == expected

@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar
 
+import attrs
 import numpy as np
 
 from imbcore import Array, Dataset, Matrix, Rng, component, param
@@ -8,7 +9,7 @@ from imbcore.components import unlike_repeated_rows
 from imbcore.compute import one_blas_thread
 from imbcore.constraints import none, real, whole
 from imbcore_learners.base import ClassWeighted, n_logits, probabilities_of
-from imbcore_learners.grove import Grove
+from imbcore_learners.ensemble import TreeEnsemble, TreeNodes
 
 
 @component("boosting")
@@ -21,7 +22,8 @@ class Boosting(ClassWeighted):
     citation: ClassVar[str] = (
         "G. Ke and others, LightGBM: A Highly Efficient Gradient Boosting Decision Tree, NeurIPS, 2017."
     )
-    stored_records: ClassVar[Mapping[str, type]] = {"trees": Grove}
+    stored_records: ClassVar[Mapping[str, type]] = {"trees": TreeEnsemble}
+    state_version: ClassVar[int] = 2
     check_params: ClassVar[Mapping[str, Any]] = {"max_iter": 10, "min_samples_leaf": 5}
     exemptions: ClassVar[Mapping[str, str]] = unlike_repeated_rows("A leaf's least size counts rows.")
 
@@ -34,21 +36,36 @@ class Boosting(ClassWeighted):
     max_features: float = param(1.0, real(above=0, at_most=1), "The share of columns tried at each split.")
 
     def learn(self, data: Dataset, rng: Rng) -> None:
-        from imbcore_learners.boosted_trees import Grower  # It loads numba.
+        from imbcore_learners.boosting_grower import TreeGrower  # It loads numba.
 
         weights = self.weights_of(data)
         rows = slice(None) if weights.all() else np.flatnonzero(weights)
         features, y, weights = data.features[rows], data.y[rows], weights[rows]
         n_classes = len(data.classes)
         priors = np.log(np.maximum(np.bincount(y, weights, n_classes) / weights.sum(), 1e-15))
-        self.start_ = (priors - priors[0])[-n_logits(n_classes) :]
-        grower, logits = Grower(self, features, weights, rng), np.repeat(self.start_[:, None], len(y), axis=1)
-        is_own, trees = y == np.arange(n_classes)[-len(logits) :, None], list[Grove]()
+        n_outputs = n_logits(n_classes)
+        baseline = (priors - priors[0])[-n_outputs:]
+        logits = np.repeat(baseline[:, None], len(y), axis=1)
+        is_own = y == np.arange(n_classes)[-n_outputs:, None]
+        grower = TreeGrower(self, features, weights, rng)
+        trees: list[TreeNodes] = []
         with one_blas_thread():
             for _ in range(self.max_iter):
-                trees += map(grower.tree, logits, probabilities_of(logits)[-len(logits) :], is_own)
-        self.trees_, self.n_iter_ = Grove.joined(trees), self.max_iter
+                probabilities = probabilities_of(logits)[-n_outputs:]
+                for output in range(n_outputs):
+                    trees.append(grower.grow(logits[output], probabilities[output], is_own[output]))
+        self.trees_ = TreeEnsemble.of(trees, baseline, is_single_precision=False)
+        self.n_iter_ = self.max_iter
 
     def scores(self, features: Matrix) -> Array:
-        sums = self.trees_.sums(features, len(self.start_))
-        return np.ascontiguousarray(probabilities_of(np.add(sums.T, self.start_[:, None], order="C")).T)
+        logits = np.ascontiguousarray(self.trees_.outputs(features).T)
+        return np.ascontiguousarray(probabilities_of(logits).T)
+
+    @classmethod
+    def upgrade_state(cls, state: dict[str, Any], version: int) -> dict[str, Any]:
+        """Version 1 kept the baseline beside the trees."""
+        if "trees_" not in state:  # It is not fitted.
+            return state
+        state = dict(state)
+        state["trees_"] = attrs.evolve(state["trees_"], baseline=state.pop("start_"), is_single_precision=False)
+        return state

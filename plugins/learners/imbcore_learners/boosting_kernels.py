@@ -1,7 +1,7 @@
 """Growing one boosted tree on binned columns, the best leaf first.
 
-A *cell* is four floats in one vector: the sums of some rows' gradients, curvatures and ones, and a bin. A node's
-histogram lists, column by column, only the cells that hold rows. Nodes come in pairs of siblings, of which the
+A *tally* is four floats in one vector: the sums of some rows' gradients, curvatures and ones, and a bin. A node's
+histogram lists, column by column, only the tallies that hold rows. Nodes come in pairs of siblings, of which the
 smaller is summed from its rows and the larger is what that leaves of the parent. The root's sibling is empty.
 """
 
@@ -12,15 +12,15 @@ import numpy as np
 from imbcore import Array
 from imbcore.compute import inlined, lean
 from imbcore.compute.lanes import load_four, store
-from imbcore_learners.bins import Binned
-from imbcore_learners.shared_kernels import draw_column, next_state, partition
+from imbcore_learners.histogram_layout import HistogramLayout
+from imbcore_learners.shared_kernels import draw_column, partition
 
-CHILD, COLUMN, LEVEL, START, STOP, DEPTH, SLOT = NODE_FIELDS = range(7)
+CHILD, COLUMN, LAST_LEFT_BIN, START, STOP, DEPTH, SLOT = NODE_FIELDS = range(7)
 GRADIENT, CURVATURE, COUNT, BIN = range(4)
-GAIN, CUT_COLUMN = 2, 4
-"""A *cut* is the cell of its left side, with the gain for the count and the last bin for the bin, and its column."""
+GAIN, SPLIT_COLUMN = 2, 4
+"""A *split* is the tally of its left side, with the gain for the count and the last bin for the bin, and its column."""
 LEAST_CURVATURE = 1e-3
-"""On either side of a cut, as in scikit-learn and LightGBM."""
+"""On either side of a split, as in scikit-learn and LightGBM."""
 STEPS_PER_TASK = 1 << 18
 
 
@@ -32,145 +32,149 @@ class Limits(NamedTuple):
     learning_rate: float
 
 
-class Growth(NamedTuple):
+class Workspace(NamedTuple):
     """The working memory of one tree at a time."""
 
     terms: Array
-    """Each row's cell."""
+    """Each row's tally."""
     rows: Array
     spare: Array
     nodes: Array
     totals: Array
-    """Each node's cell."""
-    cuts: Array
-    """Each leaf's best cut."""
+    """Each node's tally."""
+    splits: Array
+    """Each leaf's best split."""
     histograms: Array
-    """By slot and bin. A column's cells start at its first bin, and `lengths` says how many they are."""
+    """By slot and bin. A column's tallies start at its first bin, and `lengths` says how many they are."""
     lengths: Array
     sums: Array
-    """For each survey that runs at once, a cell for every bin of a band. All are zeros between surveys."""
-    offers: Array
-    """By band, the best cut for each of the newest pair."""
+    """For each search that runs at once, a tally for every bin of a band. All are zeros between searches."""
+    band_splits: Array
+    """By band, the best split for each of the newest pair."""
     is_tried: Array
-    """For each of the newest pair, the columns that it may be cut in."""
+    """For each of the newest pair, the columns that it may be split in."""
     columns: Array
-    random_state: Array
+    counter: Array
     n_nodes: Array
 
 
 @lean
-def plant(growth: Growth, limits: Limits, probabilities: Array, is_own: Array, weights: Array) -> None:
+def start_tree(work: Workspace, limits: Limits, probabilities: Array, is_own: Array, weights: Array) -> None:
     """Start a tree on the log loss of one class."""
-    terms, gradient, curvature = growth.terms, 0.0, 0.0
+    terms, gradient, curvature = work.terms, 0.0, 0.0
     for row in range(len(weights)):
-        growth.rows[row] = row
+        work.rows[row] = row
         terms[row, GRADIENT] = weights[row] * (probabilities[row] - is_own[row])
         terms[row, CURVATURE] = weights[row] * probabilities[row] * (1 - probabilities[row])
         gradient, curvature = gradient + terms[row, GRADIENT], curvature + terms[row, CURVATURE]
-    growth.n_nodes[0], growth.nodes[0, SLOT], growth.nodes[1, SLOT] = 0, 0, 1
-    _add_leaf(growth, limits, 0, len(weights), 0, gradient, curvature)
-    _add_leaf(growth, limits, 0, 0, 0, 0.0, 0.0)
+    work.n_nodes[0], work.nodes[0, SLOT], work.nodes[1, SLOT] = 0, 0, 1
+    _add_leaf(work, limits, 0, len(weights), 0, gradient, curvature)
+    _add_leaf(work, limits, 0, 0, 0, 0.0, 0.0)
 
 
 @lean
-def grow(table: Binned, growth: Growth, limits: Limits, is_surveyed: bool) -> int:
-    """Split leaves until the tree is done (0), or until a survey is worth sharing among cores (its size, in tasks)."""
-    while growth.n_nodes[0] < len(growth.nodes):
-        n_nodes, parent = growth.n_nodes[0], 0
-        if _may_split(growth, limits, n_nodes - 2) or _may_split(growth, limits, n_nodes - 1):
-            if not is_surveyed:
-                steps = growth.totals[_summed(growth), COUNT] * table.entries_per_row + 4 * table.firsts[-1]
+def grow(layout: HistogramLayout, work: Workspace, limits: Limits, is_searched: bool) -> int:
+    """Split leaves until the tree is done (0), or until a search is worth sharing among cores (its size, in tasks)."""
+    while work.n_nodes[0] < len(work.nodes):
+        n_nodes, parent = work.n_nodes[0], 0
+        if _may_split(work, limits, n_nodes - 2) or _may_split(work, limits, n_nodes - 1):
+            if not is_searched:
+                steps = work.totals[_smaller_sibling(work), COUNT] * layout.entries_per_row + 4 * layout.first_bins[-1]
                 if steps >= STEPS_PER_TASK:
                     return int(steps / STEPS_PER_TASK)
-                survey(table, growth, limits, 0, len(growth.offers))
-            _take_offers(growth)
+                search_bands(layout, work, limits, 0, len(work.band_splits))
+            _keep_best_splits(work)
         for node in range(n_nodes):
-            parent = node if growth.cuts[node, GAIN] > growth.cuts[parent, GAIN] else parent
-        if growth.cuts[parent, GAIN] <= 0:
+            if work.splits[node, GAIN] > work.splits[parent, GAIN]:
+                parent = node
+        if work.splits[parent, GAIN] <= 0:
             break
-        _split(table, growth, limits, parent)
-        is_surveyed = False
+        _split_leaf(layout, work, limits, parent)
+        is_searched = False
     return 0
 
 
 @lean
-def survey(table: Binned, growth: Growth, limits: Limits, first_band: int, stop_band: int) -> None:
-    """Within some bands, make the newest pair's histograms and find their best cuts."""
-    node, nodes, sums = _summed(growth), growth.nodes, growth.sums[first_band]
+def search_bands(layout: HistogramLayout, work: Workspace, limits: Limits, first_band: int, stop_band: int) -> None:
+    """Within some bands, make the newest pair's histograms and find their best splits."""
+    node, nodes, sums = _smaller_sibling(work), work.nodes, work.sums[first_band]
     for band in range(first_band, stop_band):
-        left = table.bands[band]
-        starts, entries = table.starts[band], table.entries[left * len(growth.rows) :]
-        for row in growth.rows[nodes[node, START] : nodes[node, STOP]]:
-            cell = load_four(growth.terms, 4 * np.intp(row))
+        left = layout.bands[band]
+        starts, entries = layout.starts[band], layout.entries[left * len(work.rows) :]
+        for row in work.rows[nodes[node, START] : nodes[node, STOP]]:
+            tally = load_four(work.terms, 4 * np.intp(row))
             for entry in range(starts[row], starts[row + np.uint32(1)]):
                 place = 4 * np.intp(entries[np.uint64(entry)])
-                store(sums, place, load_four(sums, place) + cell)
-        growth.offers[band, 0, GAIN] = growth.offers[band, 1, GAIN] = 0.0
-        for column in range(left, table.bands[band + 1]):
-            _share_out(table, growth, node, column, sums[table.firsts[column] - table.firsts[left] :])
+                store(sums, place, load_four(sums, place) + tally)
+        work.band_splits[band, 0, GAIN] = work.band_splits[band, 1, GAIN] = 0.0
+        for column in range(left, layout.bands[band + 1]):
+            _update_histograms(layout, work, node, column, sums[layout.first_bins[column] - layout.first_bins[left] :])
             for side in range(2):
-                sibling = growth.n_nodes[0] - 2 + side
-                if growth.is_tried[side, column] and _may_split(growth, limits, sibling):
+                sibling = work.n_nodes[0] - 2 + side
+                if work.is_tried[side, column] and _may_split(work, limits, sibling):
                     slot = nodes[sibling, SLOT]
-                    cells = growth.histograms[slot, table.firsts[column] :][: growth.lengths[slot, column]]
-                    _improve(growth.offers[band, side], column, cells, growth.totals[sibling], limits)
+                    tallies = work.histograms[slot, layout.first_bins[column] :][: work.lengths[slot, column]]
+                    _improve_split(work.band_splits[band, side], column, tallies, work.totals[sibling], limits)
 
 
 @lean
-def harvest(table: Binned, growth: Growth, limits: Limits, logits: Array, thresholds: Array, steps: Array) -> None:
+def finish_tree(
+    layout: HistogramLayout, work: Workspace, limits: Limits, logits: Array, thresholds: Array, steps: Array
+) -> None:
     """Write each node's threshold and Newton step, and add the leaves' steps to their rows' logits."""
     for node in range(len(steps)):
-        fields, gradient, curvature = growth.nodes[node], growth.totals[node, GRADIENT], growth.totals[node, CURVATURE]
+        fields, gradient, curvature = work.nodes[node], work.totals[node, GRADIENT], work.totals[node, CURVATURE]
         step = -limits.learning_rate * gradient / (curvature + limits.penalty) if curvature >= LEAST_CURVATURE else 0.0
-        thresholds[node], steps[node, 0] = table.edges[fields[COLUMN], fields[LEVEL]], step
+        thresholds[node], steps[node, 0] = layout.edges[fields[COLUMN], fields[LAST_LEFT_BIN]], step
         if not fields[CHILD]:
-            for row in growth.rows[fields[START] : fields[STOP]]:
+            for row in work.rows[fields[START] : fields[STOP]]:
                 logits[row] += step
 
 
 @inlined
 def _add_leaf(
-    growth: Growth, limits: Limits, start: int, stop: int, depth: int, gradient: float, curvature: float
+    work: Workspace, limits: Limits, start: int, stop: int, depth: int, gradient: float, curvature: float
 ) -> None:
-    node, width = growth.n_nodes[0], len(growth.columns)
-    fields, total, is_tried = growth.nodes[node], growth.totals[node], growth.is_tried[node % 2]
-    growth.n_nodes[0], growth.cuts[node, GAIN] = node + 1, 0.0
-    fields[CHILD] = fields[COLUMN] = fields[LEVEL] = 0
+    node, width = work.n_nodes[0], len(work.columns)
+    fields, total, is_tried = work.nodes[node], work.totals[node], work.is_tried[node % 2]
+    work.n_nodes[0], work.splits[node, GAIN] = node + 1, 0.0
+    fields[CHILD] = fields[COLUMN] = fields[LAST_LEFT_BIN] = 0
     fields[START], fields[STOP], fields[DEPTH] = start, stop, depth
     total[GRADIENT], total[CURVATURE], total[COUNT], total[BIN] = gradient, curvature, stop - start, 0.0
     if limits.n_tried < width:
         for column in range(width):
             is_tried[column] = False
         for n_drawn in range(limits.n_tried):
-            growth.random_state[0] = next_state(growth.random_state[0])
-            is_tried[draw_column(growth.columns, n_drawn, width, growth.random_state[0])] = True
+            is_tried[draw_column(work.columns, n_drawn, width, work.counter)] = True
 
 
 @inlined
-def _summed(growth: Growth) -> int:
+def _smaller_sibling(work: Workspace) -> int:
     """Which of the newest pair is summed from its rows."""
-    first = growth.n_nodes[0] - 2
-    return int(first + (first > 0 and growth.totals[first + 1, COUNT] < growth.totals[first, COUNT]))
+    first = work.n_nodes[0] - 2
+    if first > 0 and work.totals[first + 1, COUNT] < work.totals[first, COUNT]:
+        return int(first + 1)
+    return int(first)
 
 
 @inlined
-def _may_split(growth: Growth, limits: Limits, node: int) -> bool:
-    return bool(growth.totals[node, COUNT] >= 2 * limits.min_leaf and growth.nodes[node, DEPTH] < limits.max_depth)
+def _may_split(work: Workspace, limits: Limits, node: int) -> bool:
+    return bool(work.totals[node, COUNT] >= 2 * limits.min_leaf and work.nodes[node, DEPTH] < limits.max_depth)
 
 
 @inlined
-def _share_out(table: Binned, growth: Growth, node: int, column: int, sums: Array) -> None:
+def _update_histograms(layout: HistogramLayout, work: Workspace, node: int, column: int, sums: Array) -> None:
     """List a column's sums as the node's histogram, and take them from the parent's, which its sibling inherits."""
-    first, implied = table.firsts[column], table.implied[column]
-    slot, other = growth.nodes[node, SLOT], growth.nodes[node ^ 1, SLOT]
-    own, inherited = growth.histograms[slot, first:], growth.histograms[other, first:]
-    length = growth.lengths[other, column]
+    first, implied = layout.first_bins[column], layout.implied[column]
+    slot, other = work.nodes[node, SLOT], work.nodes[node ^ 1, SLOT]
+    own, inherited = work.histograms[slot, first:], work.histograms[other, first:]
+    length = work.lengths[other, column]
     if node == 0:  # The root's parent has every bin, and no rows.
-        length = table.firsts[column + 1] - first
-        for level in range(length):
-            inherited[level, GRADIENT] = inherited[level, CURVATURE] = inherited[level, COUNT] = 0.0
-            inherited[level, BIN] = level
-    rest = load_four(growth.totals[node], 0)
+        length = layout.first_bins[column + 1] - first
+        for place in range(length):
+            inherited[place, GRADIENT] = inherited[place, CURVATURE] = inherited[place, COUNT] = 0.0
+            inherited[place, BIN] = place
+    rest = load_four(work.totals[node], 0)
     if implied >= 0:
         for place in range(length):
             rest = rest - load_four(sums, 4 * np.intp(inherited[place, BIN]))
@@ -179,26 +183,26 @@ def _share_out(table: Binned, growth: Growth, node: int, column: int, sums: Arra
     for place in range(length):
         number, n_parents = inherited[place, BIN], inherited[place, COUNT]
         at = np.intp(number)
-        cell, count = load_four(sums, 4 * at), sums[np.uint64(at), COUNT]
+        tally, count = load_four(sums, 4 * at), sums[np.uint64(at), COUNT]
         store(sums, 4 * at, zeros)
-        store(inherited, 4 * n_inherited, load_four(inherited, 4 * place) - cell)
-        store(own, 4 * n_own, cell)
+        store(inherited, 4 * n_inherited, load_four(inherited, 4 * place) - tally)
+        store(own, 4 * n_own, tally)
         own[np.uint64(n_own), BIN] = number
         n_own, n_inherited = n_own + (count > 0), n_inherited + (n_parents > count)
     store(sums, 4 * max(implied, 0), zeros)
-    growth.lengths[slot, column], growth.lengths[other, column] = n_own, n_inherited
+    work.lengths[slot, column], work.lengths[other, column] = n_own, n_inherited
 
 
 @inlined
-def _improve(cut: Array, column: int, cells: Array, total: Array, limits: Limits) -> None:
-    """Replace a cut by any better one in this column. The gain is twice the loss saved, to second order."""
+def _improve_split(split: Array, column: int, tallies: Array, total: Array, limits: Limits) -> None:
+    """Replace a split by any better one in this column. The gain is twice the loss saved, to second order."""
     gradients, curvatures, most_rows = total[GRADIENT], total[CURVATURE], total[COUNT] - limits.min_leaf
     unsplit = gradients**2 / (curvatures + limits.penalty)
-    best, gradient, curvature, count = unsplit + cut[GAIN], 0.0, 0.0, 0.0
-    for place in range(len(cells)):
-        gradient += cells[place, GRADIENT]
-        curvature += cells[place, CURVATURE]
-        count += cells[place, COUNT]
+    best, gradient, curvature, count = unsplit + split[GAIN], 0.0, 0.0, 0.0
+    for place in range(len(tallies)):
+        gradient += tallies[place, GRADIENT]
+        curvature += tallies[place, CURVATURE]
+        count += tallies[place, COUNT]
         if count > most_rows:
             break
         left, right = curvature + limits.penalty, curvatures - curvature + limits.penalty
@@ -207,27 +211,27 @@ def _improve(cut: Array, column: int, cells: Array, total: Array, limits: Limits
             continue
         if min(curvature, curvatures - curvature) >= LEAST_CURVATURE:
             best = saved / (left * right)
-            cut[GRADIENT], cut[CURVATURE], cut[BIN] = gradient, curvature, cells[place, BIN]
-            cut[GAIN], cut[CUT_COLUMN] = best - unsplit, column
+            split[GRADIENT], split[CURVATURE], split[BIN] = gradient, curvature, tallies[place, BIN]
+            split[GAIN], split[SPLIT_COLUMN] = best - unsplit, column
 
 
 @inlined
-def _take_offers(growth: Growth) -> None:
-    for band in range(len(growth.offers)):
+def _keep_best_splits(work: Workspace) -> None:
+    for band in range(len(work.band_splits)):
         for side in range(2):
-            cut, offer = growth.cuts[growth.n_nodes[0] - 2 + side], growth.offers[band, side]
-            if offer[GAIN] > cut[GAIN]:
-                for field in range(len(cut)):
-                    cut[field] = offer[field]
+            split, candidate = work.splits[work.n_nodes[0] - 2 + side], work.band_splits[band, side]
+            if candidate[GAIN] > split[GAIN]:
+                for field in range(len(split)):
+                    split[field] = candidate[field]
 
 
 @inlined
-def _split(table: Binned, growth: Growth, limits: Limits, parent: int) -> None:
-    fields, total, cut, child = growth.nodes[parent], growth.totals[parent], growth.cuts[parent], growth.n_nodes[0]
-    column, start, stop, depth = int(cut[CUT_COLUMN]), fields[START], fields[STOP], fields[DEPTH] + 1
-    fields[CHILD], fields[COLUMN], fields[LEVEL], cut[GAIN] = child, column, cut[BIN], 0.0
-    middle = start + partition(growth.rows[start:stop], table.levels[column], fields[LEVEL], growth.spare)
-    _add_leaf(growth, limits, start, middle, depth, cut[GRADIENT], cut[CURVATURE])
-    _add_leaf(growth, limits, middle, stop, depth, total[GRADIENT] - cut[GRADIENT], total[CURVATURE] - cut[CURVATURE])
-    summed = _summed(growth)
-    growth.nodes[summed, SLOT], growth.nodes[summed ^ 1, SLOT] = child // 2, fields[SLOT]
+def _split_leaf(layout: HistogramLayout, work: Workspace, limits: Limits, parent: int) -> None:
+    fields, total, split, child = work.nodes[parent], work.totals[parent], work.splits[parent], work.n_nodes[0]
+    column, start, stop, depth = int(split[SPLIT_COLUMN]), fields[START], fields[STOP], fields[DEPTH] + 1
+    fields[CHILD], fields[COLUMN], fields[LAST_LEFT_BIN], split[GAIN] = child, column, split[BIN], 0.0
+    middle = start + partition(work.rows[start:stop], layout.bins[column], fields[LAST_LEFT_BIN], work.spare)
+    _add_leaf(work, limits, start, middle, depth, split[GRADIENT], split[CURVATURE])
+    _add_leaf(work, limits, middle, stop, depth, total[GRADIENT] - split[GRADIENT], total[CURVATURE] - split[CURVATURE])
+    summed = _smaller_sibling(work)
+    work.nodes[summed, SLOT], work.nodes[summed ^ 1, SLOT] = child // 2, fields[SLOT]

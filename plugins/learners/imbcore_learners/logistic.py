@@ -1,20 +1,24 @@
 from typing import ClassVar
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
-from imbcore.compute import one_blas_thread, spans
+from imbcore.compute import spans
 from imbcore.constraints import flag, real, whole
-from imbcore_learners.base import ClassWeighted, n_logits, probabilities_of
+from imbcore_learners.base import ClassWeighted, probabilities_of, scikit_learn_fit
+from imbcore_learners.outliers import clip_outliers
 
 CELLS_PER_TASK = 1 << 19
+SAMPLED_ROWS = 200
+UNSCALED_SIZE = 5.0
+"""A column whose values have a larger mean size was not standardised."""
 
 
 @component("logistic")
 class Logistic(ClassWeighted):
-    """Logistic regression with a ridge penalty, multinomial for more than two classes."""
+    """Logistic regression with a ridge penalty, multinomial for more than two classes. scikit-learn fits it."""
 
     accepts_sparse: ClassVar[bool] = True
 
@@ -24,31 +28,26 @@ class Logistic(ClassWeighted):
     fit_intercept: bool = param(True, flag, "Whether to fit an intercept.")
 
     def learn(self, data: Dataset, rng: Rng) -> None:
-        weights, width = self.weights_of(data), data.features.shape[1]
-        shares, penalty = weights / weights.sum(), 1 / (self.C * weights.sum())
-        blocks = [(data.features[rows], data.y[rows], shares[rows]) for rows in _tasks(data.features)]
-        shape = n_logits(len(data.classes)), width + 1
+        from sklearn.linear_model import LogisticRegression
 
-        def objective(point: Array) -> tuple[float, Array]:
-            planes = point.reshape(shape)
-            losses, slopes = zip(*imbcore.parallel_map(lambda block: _log_loss(planes, *block), blocks), strict=True)
-            slope = np.sum(slopes, axis=0)
-            slope[:, :-1] += penalty * planes[:, :-1]
-            slope[:, -1] *= self.fit_intercept
-            return sum(losses) + penalty / 2 * np.square(planes[:, :-1]).sum(), slope.ravel()
-
-        limits = {"maxiter": self.max_iter, "maxls": 50, "gtol": self.tol, "ftol": 64 * np.finfo(float).eps}
-        with one_blas_thread():
-            found = optimize.minimize(objective, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=limits)
-        if not found.success:
-            imbcore.notice(f"{self} stopped short of tol={self.tol:g}. Standardise the columns, or raise max_iter.")
-        self.planes_: Array = found.x.reshape(shape)
+        features = clip_outliers(data.features)
+        model = LogisticRegression(
+            C=self.C,
+            max_iter=self.max_iter,
+            tol=self.tol,
+            fit_intercept=self.fit_intercept,
+            solver=_solver_for(features),
+        )
+        with scikit_learn_fit(self):
+            model.fit(features, data.y, self.weights_if_any(data))
+        self.planes_: Array = np.column_stack([model.coef_, model.intercept_])
         """For each logit, the columns' coefficients and then the intercept."""
-        self.n_iter_ = np.array([found.nit])
+        self.n_iter_ = model.n_iter_
 
     def scores(self, features: Matrix) -> Array:
         def score(rows: slice) -> Array:
-            return probabilities_of(_logits(self.planes_, features[rows])).T
+            logits = np.add(self.planes_[:, :-1] @ features[rows].T, self.planes_[:, -1:], order="C")
+            return probabilities_of(logits).T
 
         return np.concatenate(imbcore.parallel_map(score, _tasks(features)))
 
@@ -68,29 +67,17 @@ class Logistic(ClassWeighted):
         return planes
 
 
+def _solver_for(features: Matrix) -> str:
+    """L-BFGS is quickest on standardised columns, but on others it often fails to converge.
+
+    Newton-Cholesky would be quicker on those, but it steers by filters of warnings, which threads share.
+    """
+    sample = features[:: max(1, features.shape[0] // SAMPLED_ROWS)]
+    return "newton-cg" if abs(sample).mean(axis=0).max() > UNSCALED_SIZE else "lbfgs"
+
+
 def _tasks(features: Matrix) -> list[slice]:
     n_rows, width = features.shape
-    if sparse.issparse(features):  # Each block has a gradient as long as a dense row.
-        return spans(n_rows, max(CELLS_PER_TASK, 8 * width) * n_rows // (features.nnz + n_rows))
+    if sparse.issparse(features):
+        return spans(n_rows, CELLS_PER_TASK * n_rows // (features.nnz + n_rows))
     return spans(n_rows, max(64, CELLS_PER_TASK // width))
-
-
-def _logits(planes: Array, features: Matrix) -> Array:
-    logits: Array = np.add(planes[:, :-1] @ features.T, planes[:, -1:], order="C")
-    return logits
-
-
-def _log_loss(planes: Array, features: Matrix, y: Array, shares: Array) -> tuple[float, Array]:
-    """The weighted loss of some rows, and its slope in each entry of `planes`."""
-    logits = _logits(planes, features)
-    if len(planes) == 1:
-        odds_against = np.exp(-np.abs(logits))
-        losses = np.log1p(odds_against) + np.maximum(logits, 0) - logits * y
-        errors = np.where(logits > 0, 1, odds_against) / (1 + odds_against) - y
-    else:
-        logits -= logits.max(axis=0)
-        odds, is_own = np.exp(logits), y == np.arange(len(planes))[:, None]
-        totals = odds.sum(axis=0, keepdims=True)
-        losses, errors = np.log(totals) - (logits * is_own).sum(axis=0), odds / totals - is_own
-    errors *= shares
-    return losses[0] @ shares, np.column_stack([errors @ features, errors.sum(axis=1)])

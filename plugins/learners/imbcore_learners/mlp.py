@@ -2,14 +2,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn import config_context
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
-from imbcore.components import blamed_on, unlike_repeated_rows
-from imbcore.compute import one_blas_thread, spans
+from imbcore.components import unlike_repeated_rows
+from imbcore.compute import spans
 from imbcore.constraints import one_of, real, sequence_of, whole
-from imbcore_learners.base import ClassWeighted, in_single_precision
+from imbcore_learners.base import ClassWeighted, in_single_precision, scikit_learn_fit
+from imbcore_learners.outliers import clip_outliers
 
 ROWS_PER_TASK = 1 << 11
 
@@ -37,11 +37,9 @@ class MLP(ClassWeighted):
 
         params = self.get_params(deep=False) | {"random_state": int(rng.integers(2**31))}
         del params["class_weight"]
-        weights = None if data.weights is None and self.class_weight is None else self.weights_of(data)
-        features = in_single_precision(data.features, self)
-        unchecked = config_context(assume_finite=True, skip_parameter_validation=True)
-        with blamed_on(self), one_blas_thread(), unchecked:
-            self.estimator_ = MLPClassifier(**params).fit(features, data.y, weights)
+        features = in_single_precision(clip_outliers(data.features))
+        with scikit_learn_fit(self):
+            self.estimator_ = MLPClassifier(**params).fit(features, data.y, self.weights_if_any(data))
         self.n_iter_ = self.estimator_.n_iter_
 
     def scores(self, features: Matrix) -> Array:

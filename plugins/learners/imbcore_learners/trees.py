@@ -15,7 +15,7 @@ from imbcore.components import unlike_repeated_rows
 from imbcore.compute import spans
 from imbcore.constraints import flag, none, one_of, real, whole
 from imbcore_learners.base import ClassWeighted, in_single_precision
-from imbcore_learners.grove import Grove
+from imbcore_learners.ensemble import TreeEnsemble, TreeNodes
 
 COLUMN_SHARES = none | one_of("sqrt", "log2") | whole() | real(above=0, at_most=1)
 TREES_PER_STREAM = 5
@@ -31,8 +31,8 @@ class Tree(ClassWeighted):
         "L. Breiman, J. Friedman, R. Olshen, C. Stone, Classification and Regression Trees, Wadsworth, 1984."
     )
     accepts_sparse: ClassVar[bool] = True
-    stored_records: ClassVar[Mapping[str, type]] = {"trees": Grove}
-    cuts_at_random: ClassVar[bool] = False
+    stored_records: ClassVar[Mapping[str, type]] = {"trees": TreeEnsemble}
+    splits_at_random: ClassVar[bool] = False
 
     criterion: str = param("gini", one_of("gini", "entropy", "log_loss"), "What a split minimises.")
     max_depth: int | None = param(None, none | whole(), "The greatest depth.")
@@ -47,19 +47,21 @@ class Tree(ClassWeighted):
         return self.min_samples_leaf == 1 and self.min_samples_split == 2
 
     def learn(self, data: Dataset, rng: Rng) -> None:
-        self.trees_, self.feature_importances_ = self.grower(data)(self.weights_of(data), rng)
+        tree, self.feature_importances_ = self.grower(data)(self.weights_of(data), rng)
+        self.trees_ = TreeEnsemble.of([tree], np.zeros(len(data.classes)), is_single_precision=True)
 
-    def grower(self, data: Dataset) -> Callable[[Array, Rng], tuple[Grove, Array]]:
+    def grower(self, data: Dataset) -> Callable[[Array, Rng], tuple[TreeNodes, Array]]:
         """From rows' weights to a tree of this data, and each column's share of the impurity that it removes."""
         from imbcore_learners import tree_kernels as kernels  # It loads numba.
-        from imbcore_learners.cuts import Rows, Rule
+        from imbcore_learners.splitters import Criterion, Targets
 
-        bits, y, width = kernels.Bits(*self._bits(data.features)), data.y.astype(np.int32), data.features.shape[1]
+        bits = kernels.FeatureBits(*self._bits(data.features))
+        y, width = data.y.astype(np.int32), data.features.shape[1]
         depth = int(min(self.max_depth or len(y), len(y)))
         is_best_first, n_tried = self.max_leaf_nodes is not None, self._columns_tried(width)
-        limits = kernels.Limits(depth, int(self.min_samples_split), n_tried, is_best_first, self.cuts_at_random)
+        limits = kernels.Limits(depth, int(self.min_samples_split), n_tried, is_best_first, self.splits_at_random)
 
-        def grow(weights: Array, rng: Rng) -> tuple[Grove, Array]:
+        def grow(weights: Array, rng: Rng) -> tuple[TreeNodes, Array]:
             # Scaled so that their squares stay in range: by a power of two, which keeps sums of whole weights exact.
             weights = np.ldexp(weights, -math.frexp(weights.max())[1])
             order = weights.nonzero()[0]
@@ -67,15 +69,16 @@ class Tree(ClassWeighted):
             fields = np.zeros((room, len(kernels.NODE_FIELDS)), np.int32)
             nodes = kernels.Nodes(fields, np.zeros(room), np.zeros((room, max(2, len(data.classes)))), np.zeros(width))
             least_weight = float(self.min_weight_fraction_leaf * weights.sum())
-            rule = Rule(self.criterion != "gini", int(self.min_samples_leaf), least_weight)
-            count = kernels.grow(bits, order, Rows(y, weights), limits, rule, int(rng.integers(2**62)), nodes)
-            parts = (
-                fields[:, kernels.CHILD],
-                fields[:, kernels.COLUMN],
-                nodes.thresholds,
-                nodes.shares[:, : len(data.classes)],
+            criterion = Criterion(self.criterion != "gini", int(self.min_samples_leaf), least_weight)
+            counter = np.array([rng.integers(2**63)], np.uint64)
+            count = kernels.grow(bits, order, Targets(y, weights), limits, criterion, counter, nodes)
+            tree = TreeNodes(
+                children=fields[:count, kernels.CHILD].copy(),
+                columns=fields[:count, kernels.COLUMN].copy(),
+                thresholds=nodes.thresholds[:count].copy(),
+                values=nodes.shares[:count, : len(data.classes)].copy(),
             )
-            return Grove(*(part[:count].copy() for part in parts)), nodes.removed / (nodes.removed.sum() or 1.0)
+            return tree, nodes.importances / (nodes.importances.sum() or 1.0)
 
         return grow
 
@@ -90,20 +93,20 @@ class Tree(ClassWeighted):
     def _bits(self, features: Matrix) -> tuple[Array, Array, Array, Array]:
         """The bits of the values in single precision: by column if dense, and otherwise as a CSR matrix."""
         if not sparse.issparse(features):
-            return in_single_precision(features.T, self).view(np.int32), NO_ENTRIES, NO_ENTRIES, NO_ENTRIES
+            by_column = np.ascontiguousarray(in_single_precision(features.T))
+            return by_column.view(np.int32), NO_ENTRIES, NO_ENTRIES, NO_ENTRIES
         narrow = sparse.csr_array(features, copy=True)
         narrow.sum_duplicates()
-        narrow.data = in_single_precision(narrow.data, self)
+        narrow.data = in_single_precision(narrow.data)
         narrow.eliminate_zeros()
         indices, starts = sparse.safely_cast_index_arrays(narrow)
         return NO_ENTRIES.reshape(0, 0), narrow.data.view(np.int32), indices, starts
 
     def usable(self, features: Matrix) -> Matrix:
-        with np.errstate(over="ignore"):  # Infinity lies beyond every threshold, as the value did.
-            return features.astype(np.float32, copy=False)
+        return in_single_precision(features)
 
     def scores(self, features: Matrix) -> Array:
-        return self.trees_.sums(self.usable(features), len(self.classes_)) / len(self.trees_.starts)
+        return self.trees_.outputs(features) / len(self.trees_.starts)
 
 
 @component("forest")
@@ -126,28 +129,29 @@ class Forest(Tree):
         grow, weights = self.grower(data), self.weights_of(data)
         rows = np.flatnonzero(weights)
 
-        def member(stream: Rng) -> tuple[Grove, Array]:
+        def member(stream: Rng) -> tuple[TreeNodes, Array]:
             if not self.bootstrap:
                 return grow(weights, stream)
             copies = np.bincount(rows[stream.integers(len(rows), size=len(rows))], minlength=len(weights))
             return grow(weights * copies, stream)
 
-        def members(task: tuple[slice, Rng]) -> list[tuple[Grove, Array]]:
+        def members(task: tuple[slice, Rng]) -> list[tuple[TreeNodes, Array]]:
             batch, stream = task
             return [member(stream) for _ in range(batch.start, batch.stop)]
 
         batches = spans(self.n_estimators, min(TREES_PER_STREAM, 1 + self.n_estimators // 20))
         grown = imbcore.parallel_map(members, zip(batches, rng.spawn(len(batches)), strict=True))
         trees, importances = zip(*itertools.chain(*grown), strict=True)
-        self.trees_, removed = Grove.joined(trees), np.sum(importances, axis=0)
+        self.trees_ = TreeEnsemble.of(trees, np.zeros(len(data.classes)), is_single_precision=True)
+        removed = np.sum(importances, axis=0)
         self.feature_importances_ = removed / (removed.sum() or 1.0)
 
 
 @component("extra-trees")
 class ExtraTrees(Forest):
-    """Extremely randomised trees: each column that is tried gets one cut, drawn evenly from its range in the node."""
+    """Extremely randomised trees: each column that is tried gets one threshold, drawn evenly from its range."""
 
     citation: ClassVar[str] = "P. Geurts, D. Ernst, L. Wehenkel, Extremely Randomized Trees, Machine Learning, 2006."
-    cuts_at_random: ClassVar[bool] = True
+    splits_at_random: ClassVar[bool] = True
 
     bootstrap: bool = param(False, flag, "Whether each tree learns from a bootstrap sample.")

@@ -3,7 +3,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier
 
 import imbcore
-from imbcore_learners import Boosting, bins
+from imbcore_learners import Boosting, binning, histogram_layout
 
 
 def table(seed, n=900):
@@ -26,13 +26,13 @@ def table(seed, n=900):
     ],
 )
 def test_it_is_scikit_learns_histogram_boosting(seed, params, monkeypatch):
-    monkeypatch.setattr(bins, "BINS_PER_BAND", [100, 8192][seed // 2])
+    monkeypatch.setattr(histogram_layout, "BINS_PER_BAND", [100, 8192][seed // 2])
     X, y, weights = table(seed)
     ours, theirs = (it(max_iter=8, **params).fit(X, y, weights) for it in (Boosting, HistGradientBoostingClassifier))
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-5)
 
 
-def test_surveys_that_are_shared_among_cores_give_the_same_trees():
+def test_searches_that_are_shared_among_cores_give_the_same_trees():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(8000, 40))
     y = X[:, 0] + X[:, 39] + rng.normal(size=8000) > 1
@@ -48,11 +48,11 @@ def test_bins_keep_the_order_of_values_and_hold_about_as_many_rows_each(seed):
     rng = np.random.default_rng(seed)
     ties = rng.integers(200, size=5000)
     X = np.column_stack([rng.standard_cauchy(5000) * 1e300 ** rng.uniform(-1, 1), ties, 1 + ties * np.spacing(1.0)])
-    binned = bins.binned(X, rng)
-    for values, levels, edges in zip(X.T, binned.levels, binned.edges, strict=True):
-        np.testing.assert_array_equal(levels, np.searchsorted(edges, values))
-    assert set(np.bincount(binned.levels[0])) == {19, 20}
-    np.testing.assert_array_equal(binned.levels[1:], [np.unique(ties, return_inverse=True)[1]] * 2)
+    binned = binning.bin_columns(X, rng)
+    for values, bins, edges in zip(X.T, binned.bins, binned.edges, strict=True):
+        np.testing.assert_array_equal(bins, np.searchsorted(edges, values))
+    assert set(np.bincount(binned.bins[0])) == {19, 20}
+    np.testing.assert_array_equal(binned.bins[1:], [np.unique(ties, return_inverse=True)[1]] * 2)
 
 
 def test_max_features_tries_that_share_of_the_columns():

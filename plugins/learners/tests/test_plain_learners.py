@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.datasets import load_wine
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -46,17 +48,25 @@ def test_mlp_is_scikit_learns_under_the_same_seed():
 
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("y", [Y, Y == "b", Y == "a", Y != "a"])
-def test_logistic_has_scikit_learns_coefficients_in_any_number_of_blocks(y, layout, monkeypatch):
+def test_logistic_has_scikit_learns_coefficients_and_scores_in_any_number_of_blocks(y, layout, monkeypatch):
     monkeypatch.setattr("imbcore_learners.logistic.CELLS_PER_TASK", 300)
     ours, theirs = (
         it.fit(layout(X), y) for it in (imbcore.learner("logistic:tol=1e-10"), LogisticRegression(tol=1e-10))
     )
     np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-6)
     np.testing.assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-6)
+    np.testing.assert_allclose(ours.predict_proba(layout(X)), theirs.predict_proba(X), atol=1e-6)
+
+
+@pytest.mark.filterwarnings("error")
+def test_logistic_converges_on_columns_in_their_own_units():
+    rows, y = load_wine(return_X_y=True)
+    exact = LogisticRegression(solver="newton-cholesky", tol=1e-10).fit(rows, y).predict_proba(rows)
+    np.testing.assert_allclose(imbcore.learner("logistic").fit(rows, y).predict_proba(rows), exact, atol=0.05)
 
 
 def test_logistic_says_when_it_stops_short():
-    with pytest.warns(imbcore.Notice, match="max_iter"):
+    with pytest.warns(ConvergenceWarning, match="max_iter"):
         imbcore.learner("logistic", max_iter=1).fit(X, Y)
 
 
@@ -98,6 +108,11 @@ def test_limits_may_be_small_numpy_integers(name):
 def test_naive_bayes_smooths_as_scikit_learn_does_without_weights():
     ours, theirs = imbcore.learner("naive-bayes", var_smoothing=0.1).fit(X, Y), GaussianNB(var_smoothing=0.1).fit(X, Y)
     np.testing.assert_allclose(ours.predict_proba(UNSEEN), theirs.predict_proba(UNSEEN), atol=1e-6)
+
+
+def test_naive_bayes_learns_a_class_however_little_it_weighs():
+    plain, light = (imbcore.learner("naive-bayes").fit(X, Y, WEIGHTS * scale) for scale in (1, 1e-20))
+    np.testing.assert_allclose(light.predict_proba(UNSEEN), plain.predict_proba(UNSEEN))
 
 
 @pytest.mark.filterwarnings("ignore")

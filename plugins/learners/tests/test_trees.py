@@ -1,5 +1,6 @@
 import tracemalloc
 
+import attrs
 import numpy as np
 import pytest
 from scipy import sparse
@@ -7,7 +8,6 @@ from scipy.stats import kstest
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-import imbcore
 from imbcore_learners import ExtraTrees, Forest, Tree
 
 
@@ -116,12 +116,6 @@ def test_wide_sparse_input_stays_sparse():
     assert peak < 30 << 20  # Dense, it would take 800 MB.
 
 
-@pytest.mark.parametrize("name", ["tree", "forest", "mlp"])
-def test_values_beyond_single_precision_are_refused(name):
-    with pytest.raises(imbcore.ImbcoreError, match="Rescale"):
-        imbcore.learner(name).fit([[0.0], [1e100]], [0, 1])
-
-
 @pytest.mark.parametrize("layout", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("low", [-3.0, 0.0, 2.0])
 def test_extra_trees_cut_evenly_over_a_range_and_count_both_sides_rightly(low, layout):
@@ -138,8 +132,8 @@ def test_extra_trees_take_the_best_of_their_cuts_and_respect_the_least_leaf():
     stumps = ExtraTrees(n_estimators=20, max_features=None, max_depth=1, random_state=0).fit(X, y).trees_
     assert set(stumps.columns[stumps.starts]) == {6}
     tree = ExtraTrees(n_estimators=1, min_samples_leaf=15, max_features=None, random_state=0).fit(X[:, :6], y).trees_
-    numbered = type(tree)(tree.children, tree.columns, tree.thresholds, np.arange(len(tree.children))[:, None] * 1.0)
-    assert 15 <= np.unique(numbered.sums(X[:, :6], 1), return_counts=True)[1].min() < 30
+    numbered = attrs.evolve(tree, values=np.arange(len(tree.children))[:, None] * 1.0, baseline=np.zeros(1))
+    assert 15 <= np.unique(numbered.outputs(X[:, :6]), return_counts=True)[1].min() < 30
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [(Forest, RandomForestClassifier), (ExtraTrees, ExtraTreesClassifier)])

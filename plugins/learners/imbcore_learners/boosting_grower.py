@@ -8,16 +8,17 @@ import numpy as np
 from imbcore import Array, Rng, parallel_map
 from imbcore.compute import aligned, require_memory, spans
 from imbcore_learners import boosting_kernels as kernels
-from imbcore_learners.bins import Binned, binned
-from imbcore_learners.grove import Grove
+from imbcore_learners.binning import bin_columns
+from imbcore_learners.ensemble import TreeNodes
+from imbcore_learners.histogram_layout import HistogramLayout, lay_out
 
 
-class Grower:
+class TreeGrower:
     def __init__(self, settings: Any, features: Array, weights: Array, rng: Rng) -> None:
         n_rows, width = features.shape
         depth, min_leaf = min(int(settings.max_depth or n_rows), n_rows), int(settings.min_samples_leaf)
         n_leaves = min(settings.max_leaf_nodes or n_rows, n_rows // min_leaf, 1 << min(depth, 40))
-        self.weights, self.table = np.array(weights), binned(features, rng)
+        self.weights, self.layout = np.array(weights), lay_out(bin_columns(features, rng))
         self.limits = kernels.Limits(
             max_depth=depth,
             min_leaf=min_leaf,
@@ -25,43 +26,44 @@ class Grower:
             penalty=float(settings.l2_regularization),
             learning_rate=float(settings.learning_rate),
         )
-        self.growth = _working_memory(self.table, max(2, int(n_leaves)), rng)
+        self.work = _workspace(self.layout, max(2, int(n_leaves)), rng)
 
-    def tree(self, logits: Array, probabilities: Array, is_own: Array) -> Grove:
+    def grow(self, logits: Array, probabilities: Array, is_own: Array) -> TreeNodes:
         """A Newton step on one class's log loss, which is added to its `logits`."""
-        table, growth, limits = self.table, self.growth, self.limits
-        kernels.plant(growth, limits, probabilities, is_own, self.weights)
-        size, n_bands = 0, len(table.starts)
-        while size := kernels.grow(table, growth, limits, size > 0):
+        layout, work, limits = self.layout, self.work, self.limits
+        kernels.start_tree(work, limits, probabilities, is_own, self.weights)
+        is_searched, n_bands = False, len(layout.starts)
+        while size := kernels.grow(layout, work, limits, is_searched):
             # Tasks grow in both number and size, so that their overhead stays slight when no core is idle.
-            tasks = spans(n_bands, -(-n_bands // 2 ** ((size.bit_length() + 1) // 2)))
-            parallel_map(lambda bands: kernels.survey(table, growth, limits, bands.start, bands.stop), tasks)
-        nodes = growth.nodes[: growth.n_nodes[0]]
+            tasks = spans(n_bands, math.ceil(n_bands / 2 ** ((size.bit_length() + 1) // 2)))
+            parallel_map(lambda bands: kernels.search_bands(layout, work, limits, bands.start, bands.stop), tasks)
+            is_searched = True
+        nodes = work.nodes[: work.n_nodes[0]]
         thresholds, steps = np.empty(len(nodes)), np.empty((len(nodes), 1))
-        kernels.harvest(table, growth, limits, logits, thresholds, steps)
-        return Grove(nodes[:, kernels.CHILD].copy(), nodes[:, kernels.COLUMN].copy(), thresholds, steps)
+        kernels.finish_tree(layout, work, limits, logits, thresholds, steps)
+        return TreeNodes(nodes[:, kernels.CHILD].copy(), nodes[:, kernels.COLUMN].copy(), thresholds, steps)
 
 
-def _working_memory(table: Binned, n_leaves: int, rng: Rng) -> kernels.Growth:
-    (width, n_rows), n_bins = table.levels.shape, int(table.firsts[-1])
+def _workspace(layout: HistogramLayout, n_leaves: int, rng: Rng) -> kernels.Workspace:
+    (width, n_rows), n_bins = layout.bins.shape, int(layout.first_bins[-1])
     what = f"Histograms of {width:,} columns for {n_leaves:,} leaves"
     require_memory(32 * n_bins * n_leaves, what, "Lower max_leaf_nodes, or use fewer columns.")
-    band_bins = int(np.diff(table.firsts[table.bands]).max())
-    terms, sums = aligned((n_rows, 4), np.float64), aligned((len(table.starts), band_bins, 4), np.float64)
+    band_bins = int(np.diff(layout.first_bins[layout.bands]).max())
+    terms, sums = aligned((n_rows, 4), np.float64), aligned((len(layout.starts), band_bins, 4), np.float64)
     terms[:], sums[:] = (0, 0, 1, 0), 0
-    return kernels.Growth(
+    return kernels.Workspace(
         terms=terms,
         rows=np.empty(n_rows, np.uint32),
         spare=np.empty(n_rows, np.uint32),
         nodes=np.empty((2 * n_leaves, len(kernels.NODE_FIELDS)), np.int32),
         totals=np.empty((2 * n_leaves, 4)),
-        cuts=np.empty((2 * n_leaves, 5)),
+        splits=np.empty((2 * n_leaves, 5)),
         histograms=aligned((n_leaves, n_bins, 4), np.float64),
         lengths=np.empty((n_leaves, width), np.intp),
         sums=sums,
-        offers=aligned((len(table.starts), 2, 8), np.float64),
+        band_splits=aligned((len(layout.starts), 2, 8), np.float64),
         is_tried=np.ones((2, width), bool),
         columns=np.arange(width),
-        random_state=rng.integers(2**62, size=1),
+        counter=rng.integers(2**64, size=1, dtype=np.uint64),
         n_nodes=np.zeros(1, np.intp),
     )
