@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from imbcore import Array, Rng
-from imbcore.compute import lean, over_spans
+from imbcore.compute import inlined, lean, over_spans
 
 SEARCH_STEPS = (128, 64, 32, 16, 8, 4, 2, 1)
 MOST_BINS = sum(SEARCH_STEPS)
@@ -32,11 +32,11 @@ class Binned(NamedTuple):
 def bin_columns(features: Array, rng: Rng) -> Binned:
     n_rows, width = features.shape
     sample = slice(None) if n_rows <= MOST_SAMPLED else rng.choice(n_rows, MOST_SAMPLED, replace=False)
-    bins, edges = np.empty((width, n_rows), np.uint8), np.full((width, MOST_BINS), np.inf)
+    bins, edges = np.zeros((width, n_rows), np.uint8), np.full((width, MOST_BINS), np.inf)
     counts = np.zeros((width, MOST_BINS), np.intp)
 
     def fill(columns: slice) -> None:
-        values = np.array(features[:, columns].T, np.float64, order="C")
+        values = np.array(features[:, columns].T, order="C")
         _find_edges(np.sort(np.ascontiguousarray(values[:, sample])), edges[columns])
         _find_bins(values, edges[columns], bins[columns], counts[columns])
 
@@ -50,23 +50,35 @@ def _find_edges(ordered: Array, edges: Array) -> None:
     n_ordered = ordered.shape[1]
     for column in range(len(ordered)):
         n_gaps = n_edges = 0
-        for rank in range(1, n_ordered):
-            n_gaps += ordered[column, rank - 1] < ordered[column, rank]
-        next_quantile = 1
-        for rank in range(1, n_ordered):
-            low, high = ordered[column, rank - 1], ordered[column, rank]
-            if low < high and (n_gaps < MOST_BINS or rank * MOST_BINS >= next_quantile * n_ordered):
+        for rank in range(n_ordered - 1):
+            n_gaps += ordered[column, rank] < ordered[column, rank + 1]
+        next_rank = 1 if n_gaps < MOST_BINS else _next_quantile(0, n_ordered)
+        while next_rank < n_ordered:
+            rank, next_rank = next_rank, next_rank + 1
+            low, high = np.float64(ordered[column, rank - 1]), np.float64(ordered[column, rank])
+            if low < high:
                 middle = low / 2 + high / 2
                 edges[column, n_edges] = middle if middle < high else low
-                n_edges, next_quantile = n_edges + 1, rank * MOST_BINS // n_ordered + 1
+                n_edges += 1
+                if n_gaps >= MOST_BINS:
+                    next_rank = _next_quantile(rank, n_ordered)
+
+
+@inlined
+def _next_quantile(rank: int, n_ordered: int) -> int:
+    """The first of the even ranks that lies above this one."""
+    quantile = rank * MOST_BINS // n_ordered + 1
+    return (quantile * n_ordered + MOST_BINS - 1) // MOST_BINS
 
 
 @lean
 def _find_bins(values: Array, edges: Array, bins: Array, counts: Array) -> None:
+    """A binary search without branches, in which all rows take each step together. `bins` start as zeros."""
     for column in range(len(values)):
-        for row in range(values.shape[1]):
-            found = 0
-            for step in SEARCH_STEPS:  # A binary search without branches, half of which would be guessed wrongly.
-                found += step * (edges[column, np.uint64(found + step - 1)] < values[column, row])
-            bins[column, row] = found
-            counts[column, np.uint64(found)] += 1
+        own, found = values[column], bins[column]
+        for step in SEARCH_STEPS:
+            middles = edges[column, step - 1 :]
+            for row in range(len(own)):
+                found[row] += step * (middles[found[row]] < own[row])
+        for row in range(len(own)):
+            counts[column, found[row]] += 1

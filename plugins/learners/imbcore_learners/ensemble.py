@@ -14,7 +14,7 @@ from imbcore_learners.base import in_single_precision
 CELLS_PER_TASK = 1 << 20
 ROWS_PER_TASK = 1 << 13
 DESCENTS_PER_TASK = 1 << 16
-OBLIVIOUS_ROWS_PER_TASK = 1 << 12
+OBLIVIOUS_ROWS_PER_TASK = 1 << 11
 
 
 class TreeNodes(NamedTuple):

@@ -5,7 +5,7 @@ import numpy as np
 from imbcore import Array, kernel
 from imbcore.compute import inlined
 
-BLOCK_ROWS = 512
+BLOCK_ROWS = 1024
 """So many rows take each step together, so that none waits for memory or for a branch that was guessed wrongly."""
 
 
