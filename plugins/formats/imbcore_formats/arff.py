@@ -6,53 +6,64 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import polars as pl
-
 from imbcore import ImbcoreError
-from imbcore_formats import delimited
+from imbcore_formats.java_dates import parsed_dates
 from imbcore_formats.lines import Line, grid_of
 from imbcore_formats.streams import text_blocks
 from imbcore_tables import Batch, RawTable, ReadOptions
 
-QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
-ATTRIBUTE = re.compile(rf"@attribute\s+({QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
-FIELD = re.compile(rf"\s*((?:\d+\s+)?(?:{QUOTED})|[^,]*?)\s*(?:,|$)")
+QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
+KINDS = rf"\{{(?P<levels>(?:{QUOTED}|[^}}])*)\}}|(?P<number>numeric|real|integer)|date\s+(?P<date>{QUOTED}|[^\s%]+)"
+ATTRIBUTE = re.compile(rf"@attribute\s+(?P<name>{QUOTED}|[^\s{{]++)\s*+(?:{KINDS}|(?!relational)\w)", re.IGNORECASE)
+FIELD = re.compile(rf"(?:^|,)\s*+((?:{QUOTED})(?=\s*(?:,|$))|(?!{QUOTED})[^,]*)")
+WORD = re.compile(rf"{QUOTED}|[^\s,]+")
+ENTRY = re.compile(rf"[\s,]*(?:(\d+)\s+({QUOTED}|[^,]*?)(?=\s*(?:,|$)|\s+\d+\s+[^\s,])|[^\s,])")
+BEFORE_COMMENT = re.compile(rf"(?:(?<![^\s,{{])(?:{QUOTED})|[^%])*+")
+WEIGHT = re.compile(r"\{\s*([-+.\deE]+)\s*\}")
+ESCAPES = {"t": "\t", "n": "\n", "r": "\r", "b": "\b", "f": "\f"}
 CELLS_PER_BATCH = 1 << 21
 
 
 class Attribute(NamedTuple):
     name: str
-    levels: list[str] | None
-    is_numeric: bool
-
-
-def read_if_declared(path: Path, options: ReadOptions) -> RawTable:
-    """KEEL's files end in .dat, as many delimited ones do."""
-    first = next(_lines(path, options), (0, ""))[1]
-    return (read if first.startswith("@") else delimited.read)(path, options)
+    levels: list[str] | None = None
+    is_numeric: bool = False
+    date_format: str | None = None
 
 
 def read(path: Path, options: ReadOptions) -> RawTable:
-    lines, attributes, outputs = _lines(path, options), [], []
+    lines, attributes, roles = _lines(path, options), [], {}
     for number, line in lines:
-        keyword, *rest = line.split(None, 1)
+        keyword, *rest = _uncommented(line).split(None, 1)
         if keyword.lower() == "@data":
             break
         if keyword.lower() == "@attribute":
             attributes.append(_attribute(line, f"Line {number} of {path.name}"))
-        elif keyword.lower() in ("@output", "@outputs"):
-            outputs = _fields("".join(rest))
+        elif keyword.lower() in ("@input", "@inputs", "@output", "@outputs"):
+            roles[keyword.lower().removesuffix("s")] = _listed("".join(rest))
     else:
         raise ImbcoreError(f"{path.name} has no @data line. It may be cut short, or not be ARFF.")
     names = [attribute.name for attribute in attributes]
     if not names or len(set(names)) < len(names):
         raise ImbcoreError(f"{path.name} must declare each column once, with @attribute.")
+    inputs = set(roles.get("@input", names))
+    others = [name for name in names if name not in inputs] if inputs <= set(names) else []
+    outputs = roles.get("@output", others)
+    target = outputs[0] if len(outputs) == 1 and outputs[0] in names else None
+    levels = {attribute.name: attribute.levels for attribute in attributes if attribute.levels is not None}
+    weight = "instance_weight" if _has_weights(path, options) else None
+    while weight in names:
+        weight = f"{weight}_"
+    added = [weight] if weight else []
     return RawTable(
-        columns=names,
-        batches=_batches(lines, attributes, path.name),
-        target=outputs[0] if len(outputs) == 1 and outputs[0] in names else None,
-        categorical=[attribute.name for attribute in attributes if attribute.levels is not None],
-        numeric=[attribute.name for attribute in attributes if attribute.is_numeric],
+        columns=names + added,
+        batches=_batches(lines, attributes, added, path.name),
+        target=target,
+        categorical=list(levels),
+        numeric=[attribute.name for attribute in attributes if attribute.is_numeric] + added,
+        levels=levels,
+        weight=weight,
+        unused=[name for name in others if name != target],
         separator=",",
     )
 
@@ -64,46 +75,81 @@ def _lines(path: Path, options: ReadOptions) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
+def _uncommented(line: str) -> str:
+    return BEFORE_COMMENT.findall(line)[0].rstrip() if "%" in line else line
+
+
+def _without_weight(line: str) -> tuple[str, str | None]:
+    if line.endswith("}") and (weight := WEIGHT.fullmatch(line, max(1, line.rfind("{")))):
+        return line[: weight.start()].rstrip().removesuffix(",").rstrip(), weight[1]
+    return line, None
+
+
+def _has_weights(path: Path, options: ReadOptions) -> bool:
+    """A weight of 1 need not be written, so the first may be on any line."""
+    rows = (_uncommented(line) for _, line in _lines(path, options) if not line.startswith("@"))
+    return any(map(WEIGHT.search, text_blocks(path, options.encoding))) and any(_without_weight(it)[1] for it in rows)
+
+
 def _attribute(line: str, place: str) -> Attribute:
-    match = ATTRIBUTE.fullmatch(line)
-    if not match or match[2].lower().startswith("relational"):
+    if not (match := ATTRIBUTE.match(line)):
         raise ImbcoreError(f"{place} must give a column's name and then a numeric, nominal, string or date type.")
-    levels = _fields(match[2][1 : match[2].rfind("}")]) if match[2].startswith("{") else None
-    return Attribute(_unquoted(match[1]), levels, match[2].lower().startswith(("numeric", "real", "integer")))
+    levels = None if match["levels"] is None else _listed(match["levels"])
+    return Attribute(_value(match["name"]), levels, bool(match["number"]), match["date"] and _value(match["date"]))
 
 
-def _unquoted(field: str) -> str:
-    return re.sub(r"\\(.)", r"\1", field[1:-1]) if re.fullmatch(QUOTED, field) else field
+def _value(field: str) -> str:
+    """Without its quotes and escapes. Only a bare question mark is a missing value."""
+    field = field.strip()
+    if len(field) < 2 or field[0] not in "'\"" or field[-1] != field[0]:
+        return "" if field == "?" else field
+    return re.sub(r"\\(u[\da-fA-F]{4}|[0-3]?[0-7]{1,2}|.)", _escaped, field[1:-1]) if "\\" in field else field[1:-1]
 
 
-def _fields(text: str) -> list[str]:
-    if "'" not in text and '"' not in text:
-        return [field.strip() for field in text.split(",")]
-    fields = FIELD.findall(text)
-    return [_unquoted(field) for field in (fields if text.endswith(",") else fields[:-1])]
+def _escaped(match: re.Match[str]) -> str:
+    code = match[1]
+    if code[0] in "01234567":
+        return chr(int(code, 8))
+    return chr(int(code[1:], 16)).encode(errors="replace").decode() if len(code) > 1 else ESCAPES.get(code, code)
 
 
-def _batches(lines: Iterator[tuple[int, str]], attributes: list[Attribute], source: str) -> Iterator[Batch]:
+def _listed(text: str, count: int | None = None) -> list[str]:
+    """Values with commas between, which in KEEL may hold spaces, or else with any spaces and commas between."""
+    is_plain = "'" not in text and '"' not in text
+    fields = text.split(",") if is_plain else FIELD.findall(text)
+    if len(fields) != count if count else len(fields) < 2:
+        fields = WORD.findall(text)
+    return list(map(str.strip if is_plain and "?" not in text else _value, fields))
+
+
+def _batches(
+    lines: Iterator[tuple[int, str]], attributes: list[Attribute], added: list[str], source: str
+) -> Iterator[Batch]:
     # What a sparse row leaves out is 0, or a nominal column's first level.
-    omitted = [attribute.levels[0] if attribute.levels else "0" for attribute in attributes]
+    omitted = [it.levels[0] if it.levels else "" if it.date_format else "0" for it in attributes]
+    has_percents = any("%" in level for attribute in attributes for level in attribute.levels or ())
 
     def parsed(number: int, line: str) -> Line:
-        cells = _sparse_cells(line, omitted) if line.startswith("{") else _fields(line)
+        # KEEL does not quote a level such as 10%, so there only a sign that follows a space starts a comment.
+        is_level = has_percents and not re.search(r"[\s'\"]%", line)
+        line, weight = _without_weight(line if is_level else _uncommented(line))
+        cells = _sparse_cells(line, omitted) if line.startswith("{") else _listed(line, len(attributes))
         if len(cells) != len(attributes):
             raise ImbcoreError(f"Line {number} of {source} does not fit the {len(attributes)} declared columns.")
-        return Line(number, cells)
+        return Line(number, [*cells, weight or "1"] if added else cells)
 
     while rows := [parsed(*line) for line in itertools.islice(lines, 1 + CELLS_PER_BATCH // len(attributes))]:
-        grid, numbers = grid_of(rows, len(attributes))
-        yield Batch(pl.DataFrame({a.name: column for a, column in zip(attributes, grid, strict=True)}), numbers)
+        grid, numbers = grid_of(rows, len(attributes) + len(added))
+        grid.columns = [attribute.name for attribute in attributes] + added
+        dates = (parsed_dates(grid[it.name], it.date_format, numbers, source) for it in attributes if it.date_format)
+        yield Batch(grid.with_columns(dates), numbers)
 
 
 def _sparse_cells(line: str, omitted: list[str]) -> list[str]:
     """No cells, if the row is malformed."""
     cells = omitted.copy()
-    for entry in filter(None, _fields(line[1:-1])):
-        position, *value = entry.split(None, 1)
-        if not (value and position.isdecimal() and int(position) < len(cells)):
+    for position, value in ENTRY.findall(line[1:-1]):
+        if not (value and int(position) < len(cells)):
             return []
-        cells[int(position)] = _unquoted(value[0])
+        cells[int(position)] = _value(value)
     return cells if line.endswith("}") else []

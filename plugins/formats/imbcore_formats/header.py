@@ -1,14 +1,15 @@
 """Which of a file's first rows names the columns, and which are titles, units or data."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
 
 from imbcore import ImbcoreError, notice
-from imbcore_formats.lines import Line
+from imbcore_formats.lines import PHRASE, Line
 
-NUMBER_OR_DATE = re.compile(r"[-+.$€£]?\d[-\d.,:/' eE+%\s]*")
-NO_VALUE = {"", "?", "na", "n/a", "nan", "null", "<null>", "-"}
+NUMBER_OR_DATE = re.compile(r"[<>]?[-+.$€£]?\d[-\d.,:/' eE+%\s]*")
+NO_VALUE = re.compile(r"\W*(n\W?a|nan|nat|null|none|missing|unknown|inf|\\n)?\W*", re.IGNORECASE)
 
 
 def split_head(head: list[Line], header: int | None, source: str) -> tuple[Line | None, list[Line]]:
@@ -18,7 +19,7 @@ def split_head(head: list[Line], header: int | None, source: str) -> tuple[Line 
     if header is None:
         named = _detect_header(head, source)
         if named is None:
-            return None, _below_titles(head)
+            return None, list(itertools.dropwhile(lambda line: _is_title(line, head), head))
     elif (named := next((line for line in head if line.number == header), None)) is None:
         raise ImbcoreError(f"Line {header} of {source} is empty or too far down to name the columns. Mend --header.")
     body = [line for line in head if line.number > named.number]
@@ -32,6 +33,13 @@ def _below_titles(head: list[Line]) -> list[Line]:
     """The rows from the first that is more than half as full as the usual one."""
     usual = sorted(line.filled for line in head)[len(head) // 2]
     return head[next(index for index, line in enumerate(head) if line.filled > usual / 2) :]
+
+
+def _is_title(line: Line, head: list[Line]) -> bool:
+    """Without a header, a row of few values is data unless it is narrower than the rest or holds a phrase."""
+    first = _below_titles(head)[0]
+    has_phrase = any(_is_word(cell) and re.search(PHRASE, cell) for cell in line.cells)
+    return line.number < first.number and (has_phrase or len(line.cells) < len(first.cells))
 
 
 def _detect_header(head: list[Line], source: str) -> Line | None:
@@ -60,7 +68,7 @@ def _first_data_row(rows: list[Line], numeric: list[int], width: int) -> int:
     sparse = None
     for index, line in enumerate(rows):
         cells = [line.cells[position] for position in numeric if position < len(line.cells)]
-        if not any(map(_is_word, cells)):
+        if not any(map(_is_word, cells)) or (_has_number(cells) and _has_word_of(line, rows[index + 1 :])):
             if line.filled > width / 2:
                 return index
             if sparse is None and _holds_numbers(cells):
@@ -78,21 +86,32 @@ def _columns(lines: list[Line]) -> list[tuple[str, ...]]:
 
 
 def _is_word(cell: str) -> bool:
-    return cell.strip().lower() not in NO_VALUE and not NUMBER_OR_DATE.fullmatch(cell.strip())
+    return not (NUMBER_OR_DATE.fullmatch(cell.strip()) or NO_VALUE.fullmatch(cell))
+
+
+def _has_number(cells: Sequence[str]) -> bool:
+    return any(NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in cells)
+
+
+def _has_word_of(line: Line, rest: list[Line]) -> bool:
+    """Whether a word of the line comes again in its column, but for its digits: C0 is like C12."""
+    words = {at: re.sub(r"\d+", "0", cell) for at, cell in enumerate(line.cells) if _is_word(cell)}
+    below = ((at, other.cells[at]) for other in rest for at in words if at < len(other.cells))
+    return any(re.sub(r"\d+", "0", cell) == words[at] for at, cell in below)
 
 
 def _holds_numbers(cells: Sequence[str]) -> bool:
-    counts = {cell: count for cell, count in Counter(cells).items() if cell.strip().lower() not in NO_VALUE}
+    counts = {cell: count for cell, count in Counter(cells).items() if not NO_VALUE.fullmatch(cell)}
     return bool(counts) and sum(counts[cell] for cell in counts if _is_word(cell)) <= sum(counts.values()) / 10
 
 
 def _holds_units(line: Line, rest: list[Line]) -> bool:
-    """A row under the header with no number where the columns have numbers, and no word that they have."""
-    columns = list(zip(line.cells, _columns(rest), strict=False))
-    numeric = [cell for cell, below in columns if _holds_numbers(below)]
-    is_like_data = any(NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in numeric)
-    has_units = any(_is_word(cell) or cell.strip() == "-" for cell in numeric) and len(numeric) > 1
-    return has_units and not is_like_data and not any(cell.strip() and cell in below for cell, below in columns)
+    """A row under the header with words where the columns have numbers, and nothing that is like a value."""
+    numeric = [cell for cell, below in zip(line.cells, _columns(rest), strict=False) if _holds_numbers(below)]
+    units = set(filter(_is_word, numeric))
+    # One word, in a row that has others among the text columns, may well stand for a missing number.
+    has_units = len(units) > 1 or (len(numeric) > 1 and bool(units) and units == set(filter(_is_word, line.cells)))
+    return has_units and not _has_number(numeric) and not _has_word_of(line, rest)
 
 
 def _names_columns(first: Line, rest: list[Line], numeric: list[int]) -> bool:

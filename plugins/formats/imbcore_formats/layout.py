@@ -20,8 +20,9 @@ class Layout(NamedTuple):
     has_header: bool
 
 
-def find_layout(head: list[Line], header: int | None, source: str) -> Layout:
-    """From the file's first rows, none of them empty."""
+def find_layout(rows: list[Line], header: int | None, source: str) -> Layout:
+    """From the file's first rows."""
+    head = [line for line in rows if any(map(str.strip, line.cells))]
     if not head:
         raise ImbcoreError(f"{source} is empty.")
     n_judged = len(head) if header else max(FEWEST_HEAD_ROWS, HEAD_CELLS // len(head[-1].cells))
@@ -40,7 +41,8 @@ def find_layout(head: list[Line], header: int | None, source: str) -> Layout:
             f"Line {named.number} of {source} names {len(named.cells)} columns, but the rows have {width} fields. "
             f"Name the rest, or give the right --header or --separator."
         )
-    first_line = body[0].number if body else head[-1].number + 1
+    last_above = head[-len(body) - 1].number if len(body) < len(head) else 0
+    first_line = next((line.number for line in rows if line.number > last_above), last_above + 1)
     return Layout(width, _named_columns(titles, used, source), first_line, has_header=named is not None)
 
 

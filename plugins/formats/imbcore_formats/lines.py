@@ -7,6 +7,8 @@ import polars as pl
 
 from imbcore_tables import Batch
 
+PHRASE = r"\S\s+\S"
+
 
 class Line(NamedTuple):
     number: int

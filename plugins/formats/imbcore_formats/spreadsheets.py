@@ -1,8 +1,10 @@
 """Excel and OpenDocument workbooks."""
 
-import re
+import io
+import itertools
 import zipfile
 from collections.abc import Iterable
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -10,10 +12,11 @@ import polars as pl
 
 from imbcore import ImbcoreError, notice
 from imbcore.errors import listing, suggestion
-from imbcore_formats.grids import raw_table
+from imbcore_formats.grids import TOTAL, raw_table
 from imbcore_formats.layout import HEAD_ROWS, find_layout
 from imbcore_formats.lines import Line, grid_of
-from imbcore_formats.streams import check_expansion
+from imbcore_formats.markup import Cell, Markup, excel_markup, open_document_markup
+from imbcore_formats.streams import check_expansion, whole
 from imbcore_tables import RawTable, ReadOptions
 
 MOST_ROWS = 1_048_575
@@ -23,31 +26,75 @@ def read(path: Path, options: ReadOptions) -> RawTable:
     import python_calamine
 
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                check_expansion(path, sum(member.file_size for member in archive.infolist()))
-        with python_calamine.CalamineWorkbook.from_path(path) as workbook:
-            rows = _sheet(workbook, options.sheet, path.name).to_python(skip_empty_area=False)
-    except (python_calamine.CalamineError, zipfile.BadZipFile) as error:
+        values, markup = _load(path, options.sheet)
+    except (python_calamine.CalamineError, zipfile.BadZipFile, SyntaxError, KeyError) as error:
         raise ImbcoreError(f"{path.name} is cut short, damaged, locked or not a workbook: {error}.") from error
     decimal = options.decimal or "."
-    lines = [Line(number, [_text(cell, decimal) for cell in row]) for number, row in enumerate(rows, 1)]
-    lines = [line for line in lines if line.filled]
-    layout = find_layout(lines[:HEAD_ROWS], options.header, path.name)
-    grid = grid_of([line for line in lines if line.number >= layout.first_line], layout.width)
+    rows = [[cell if type(cell) is str else _text(cell, decimal) for cell in row] for row in values]
+    for row, column in markup.percents:
+        if row < len(rows) and column < len(rows[0]) and type(value := values[row][column]) in (int, float):
+            rows[row][column] = f"{Decimal(repr(value)).scaleb(2).normalize():f}%".replace(".", decimal)
+    for (top, left), (bottom, _) in markup.merged:
+        for cells in filter(any, rows[top + 1 : bottom + 1]):
+            cells[left : left + 1] = rows[top][left : left + 1]
+    lines = [Line(number, cells) for number, cells in enumerate(rows, 1)]
+    filled = list(itertools.islice((line.number for line in lines if line.filled), HEAD_ROWS)) or [1]
+    layout = find_layout(lines[filled[0] - 1 : filled[-1]], options.header, path.name)
+    # Sideways only now, so that a title or a remark across the sheet is not taken for a row.
+    for (top, left), (bottom, right) in markup.merged:
+        for cells in rows[max(top, layout.first_line - 1) : bottom + 1]:
+            if any(cells[:left] + cells[right + 1 :]):
+                cells[left : right + 1] = cells[left : left + 1] * len(cells[left : right + 1])
+    grid = grid_of(lines[layout.first_line - 1 :], layout.width)
+    _refuse_formulas(markup.uncalculated, rows, layout.first_line, path.name)
     return raw_table([grid], layout, path.name, line_word="row")
 
 
-def _sheet(workbook: Any, wanted: str | None, source: str) -> Any:
+def _load(path: Path, wanted: str | None) -> tuple[list[list[Any]], Markup]:
+    from python_calamine import CalamineWorkbook
+
+    content = whole(path)
+    is_zip = content.getvalue().startswith(b"PK")
+    archive = zipfile.ZipFile(content) if is_zip else zipfile.ZipFile(io.BytesIO(), "w")
+    check_expansion(path, sum(member.file_size for member in archive.infolist()))
+    is_open_document = "content.xml" in archive.namelist()
+    content.seek(0)
+    with CalamineWorkbook.from_filelike(content) as workbook:
+        sheet = _sheet(workbook, wanted, path.name, load_merged_cells=not is_open_document)
+    values = sheet.to_python(skip_empty_area=False)
+    if is_open_document:
+        return values, open_document_markup(archive, sheet.name, len(values), len(values[0]) if values else 0)
+    markup = excel_markup(archive, sheet.name) if "xl/workbook.xml" in archive.namelist() else Markup([], [], [])
+    return values, markup._replace(merged=sheet.merged_cell_ranges)
+
+
+def _refuse_formulas(uncalculated: list[Cell], rows: list[list[str]], first_line: int, source: str) -> None:
+    """Those in a title or in the totals do no harm."""
+    from xlsxwriter.utility import xl_rowcol_to_cell
+
+    for row, column in uncalculated:
+        label = next(filter(None, rows[row]), "") if row < len(rows) else ""
+        if row >= first_line - 2 and not TOTAL.fullmatch(label.strip()):
+            raise ImbcoreError(
+                f"Cell {xl_rowcol_to_cell(row, column)} of {source} is a formula whose value is not stored. "
+                f"Open the workbook in a spreadsheet program, have it recalculated, and save it."
+            )
+
+
+def _sheet(workbook: Any, wanted: str | None, source: str, **loading: bool) -> Any:
     names = workbook.sheet_names
     if wanted is not None:
         for name in sorted(names, key=lambda name: name != wanted):  # The exact spelling first.
             if name.casefold() == wanted.casefold():
-                return workbook.get_sheet_by_name(name, load_merged_cells=False)
+                return workbook.get_sheet_by_name(name, **loading)
         raise ImbcoreError(f"{source} has no sheet {wanted!r}. {suggestion(wanted, names)}")
-    filled = [sheet for name in names if (sheet := workbook.get_sheet_by_name(name, load_merged_cells=False)).height]
+    shown = [it.name for it in workbook.sheets_metadata if it.visible == type(it.visible).Visible]
+    filled = [sheet for name in shown if (sheet := workbook.get_sheet_by_name(name, **loading)).height]
     if not filled:
-        raise ImbcoreError(f"{source} is empty.")
+        hidden = listing(repr(name) for name in names if name not in shown)
+        raise ImbcoreError(
+            f"{source} is empty" + (f", but for hidden sheets. --sheet names one: {hidden}." if hidden else ".")
+        )
     largest = max(filled, key=lambda sheet: sheet.height * sheet.width)
     if len(filled) > 1:
         others = listing(repr(sheet.name) for sheet in filled if sheet is not largest)
@@ -58,9 +105,9 @@ def _sheet(workbook: Any, wanted: str | None, source: str) -> Any:
 def _text(cell: object, decimal: str) -> str:
     """Cells are typed as text is, since a column may mix true numbers with numbers that were typed as text."""
     if isinstance(cell, float):
+        spelt = str(int(cell)) if cell.is_integer() else repr(cell).replace(".", decimal)
         # A fourth decimal, so that 1.234 cannot be taken for a number with a thousands mark.
-        spelt = str(int(cell)) if cell.is_integer() else re.sub(r"(\.\d{3})$", r"\g<1>0", repr(cell))
-        return spelt.replace(".", decimal)
+        return f"{spelt}0" if spelt[-4:-3] == decimal else spelt
     return str(cell)
 
 

@@ -1,5 +1,7 @@
+import csv
 import gzip
 
+import pandas as pd
 import polars as pl
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 
 import imbcore
 from imbcore import read_table
-from imbcore_tables import ReadOptions
+from imbcore_tables import ReadOptions, Roles, TableFile, read_problem
 
 pytestmark = pytest.mark.filterwarnings("ignore::imbcore.Notice")
 EMPTY_ROW = "," * 6 + "\n"
@@ -26,12 +28,15 @@ AS_SAVED = {
     "windows line ends": lambda text: text.replace("\n", "\r\n"),
     "old mac line ends": lambda text: text.replace("\n", "\r"),
     "no final line end": str.rstrip,
-    "blank rows": lambda text: with_line(text, 9, "\n  \n" + EMPTY_ROW) + EMPTY_ROW * 3 + "\n",
+    "blank rows": lambda text: with_line(text, 9, "\n  \n") + EMPTY_ROW * 3 + "\n",
     "title": lambda text: "Churn export\n\n" + text,
     "padded title": lambda text: "Churn export,,,,,,\nMade,2024-01-31,,,,,\n" + EMPTY_ROW + text,
     "row of groups": lambda text: "Who,,What,,,,Outcome\n" + text,
     "row of units": lambda text: with_line(text, 1, ",months,,EUR,,,\n"),
     "row of totals": lambda text: text + "Total,14000,,1800000,,,\n",
+    "remarks": lambda text: text + "Source: our own books\nConfidential\n",
+    "remarks with commas": lambda text: text + "\nNotes\nMade on Monday, 1 May",
+    "remarks under totals": lambda text: text + "Total,14000,,1800000,,,\n" + EMPTY_ROW + "Our own books,,,,,,\n",
     "separator line": lambda text: "sep=;\n" + text.replace(",", ";"),
     "spaces": lambda text: text.replace(",", " , "),
     "quotes": lambda text: "".join('"' + '", "'.join(line.split(",")) + '"\n' for line in text.splitlines()),
@@ -49,7 +54,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(churn, tmp_path, monkey
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.text('ab,;"\n ', max_size=8), min_size=4, max_size=30), st.sampled_from(",;\t"))
+@given(st.lists(st.text('ab,;"\n\t ', max_size=8), min_size=4, max_size=30), st.sampled_from(",;\t"))
 def test_quoted_text_reads_back_across_blocks(tmp_path, monkeypatch, texts, separator):
     monkeypatch.setattr("imbcore_formats.streams.BLOCK", 200)
     table = pl.DataFrame(
@@ -99,7 +104,10 @@ def test_gzip_and_other_encodings(churn, tmp_path):
             lambda text: with_line(text, 350, "C-1,1,Monthly,1,5,2020-01-01,PT,No\n"),
             "Line 351 of data.csv has 8 fields",
         ),
-        (lambda text: with_line(text, 5, 'C-1,1,"Monthly,1,2020-01-01,PT,No\n'), "Line 6 of data.csv"),
+        (lambda text: with_line(text, 5, 'C-1,1,"Monthly,1,2020-01-01,PT,No\n'), "line 6 of data.csv"),
+        (lambda text: text + "C-00", "Line 402 of data.csv has 1 fields"),
+        (lambda text: with_line(text, 350, "A remark\n"), "Line 351 of data.csv has 1 fields"),
+        (lambda text: text.replace(",Monthly", ',"Monthly', 2), "quote on line"),
         (lambda text: "a,b,c,d,e,f,g\n" + text, "Line 1 or line 2"),
     ],
 )
@@ -133,3 +141,62 @@ def test_a_first_row_with_a_rare_category_is_no_header(tmp_path):
 def test_a_made_up_column_name_is_never_another_columns(tmp_path, header, columns):
     (path := tmp_path / "data.csv").write_text(f"{header}\n" + "1,2,3\n" * 9)
     assert read_table(path).row(0, named=True) == dict(zip(columns, (1, 2, 3), strict=True))
+
+
+def cells(path):
+    return [row for batch in TableFile(path).batches() for row in batch.rows.fill_null("").rows()]
+
+
+@pytest.mark.parametrize("block", [1 << 24, 60])
+@pytest.mark.parametrize("column", [0, 1, 2])
+@pytest.mark.parametrize(
+    "texts", [('"Hi', '"Ho'), ('"Hi', 'Ho"'), ('"', '"'), ('"Hi" I said', '"a" or "b"'), ('"Hi', "Ho"), ('5" x', '3"')]
+)
+def test_quotes_in_a_tsv_are_text(tmp_path, monkeypatch, texts, column, block):
+    monkeypatch.setattr("imbcore_formats.streams.BLOCK", block)
+    rows = [[str(row), f"{row}.5", "7"] for row in range(20)]
+    rows[9][column], rows[10][column], rows[19][column] = *texts, texts[0]
+    (path := tmp_path / "data.tsv").write_text("\n".join(map("\t".join, [["a", "b", "c"], *rows])))
+    assert cells(path) == list(map(tuple, rows))
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("order", [["text", "a", "b"], ["a", "text", "b"], ["a", "b", "text"], ["a", "text"]])
+def test_a_tsv_with_real_quoting(tmp_path, order, quoting):
+    texts = ["two\nlines", "a\ttab", '"Hi', 'say "hi"', '"', "three\n\nlines", "plain"] * 3
+    frame = pd.DataFrame({"a": range(21), "b": 0.5, "text": texts})[order]
+    frame.to_csv(path := tmp_path / "data.tsv", sep="\t", index=False, quoting=quoting)
+    assert read_table(path).to_dict(as_series=False) == frame.to_dict("list")
+
+
+@pytest.mark.parametrize("block", [1 << 24, 3000])
+@pytest.mark.parametrize("first", [0, 700])
+def test_long_quoted_fields_and_stray_quotes_across_blocks(tmp_path, monkeypatch, block, first):
+    monkeypatch.setattr("imbcore_formats.streams.BLOCK", block)
+    texts = ["plain"] * first + ["line, one\n" * 4000 + "end", '5" disk', *["two\nlines"] * 900]
+    fields = (text if '"' in text else f'"{text}"' for text in texts)
+    (path := tmp_path / "data.csv").write_text("n,text,y\n" + "".join(f"1,{field},0\n" for field in fields))
+    assert cells(path) == [("1", text, "0") for text in texts]
+    assert TableFile(path).read().lines[-1] == path.read_text().count("\n") - 1
+
+
+@pytest.mark.parametrize("block", [1 << 24, 2000])
+@pytest.mark.parametrize("separator", ",\t")
+def test_an_empty_row_among_the_others_keeps_its_number(churn, tmp_path, monkeypatch, block, separator):
+    monkeypatch.setattr("imbcore_formats.streams.BLOCK", block)
+    text = with_line(with_line(churn.write_csv(), 300, EMPTY_ROW * 900), 1, EMPTY_ROW)
+    (path := tmp_path / "data.csv").write_text((EMPTY_ROW + text + EMPTY_ROW * 900).replace(",", separator))
+    empty = TableFile(path).read().rows["Churn"].is_null()
+    assert (len(empty), empty.arg_true().to_list()) == (1301, [0, *range(300, 1200)])
+    churn.write_csv(clean := tmp_path / "clean.csv")
+    assert read_problem(TableFile(path), Roles()).X.equals(read_problem(TableFile(clean), Roles()).X)
+
+
+@pytest.mark.parametrize("header", ["id,a,b\n", ""])
+@pytest.mark.parametrize(
+    "first", ["C0,-,-", "C0,None,2", "C0,None,None", "C0,n.a.,--", "C0,>20,<1", "C0,refused,3", "C0,,", ",,"]
+)
+def test_a_first_row_that_lacks_numbers_is_a_row(tmp_path, header, first):
+    rest = "".join(f"C{row},{row}.5,{row % 7}\n" for row in range(1, 20))
+    (path := tmp_path / "data.csv").write_text(f"{header}{first}\n{rest}")
+    assert (len(cells(path)), cells(path)[0]) == (20, tuple(first.split(",")))

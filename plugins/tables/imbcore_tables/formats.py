@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 FALLBACK_FORMAT = "csv"
 """Delimited text goes by many suffixes, and by none."""
+READ_ONLY_PACKINGS = (".zip", ".bz2", ".xz")
 
 
 @attrs.frozen(kw_only=True)
@@ -64,6 +65,16 @@ class RawTable:
     """The column that the file declares as its output."""
     categorical: Sequence[str] = ()
     numeric: Sequence[str] = ()
+    levels: Mapping[str, Sequence[str]] = attrs.field(factory=dict)
+    """By column, the levels that the file declares. They are values even if they usually mean none, as NA does."""
+    weight: str | None = None
+    """The column that was added to hold the weights that the file gives its rows."""
+    unused: Sequence[str] = ()
+    """The columns that the file declares to be no features, apart from `target` and `weight`."""
+    index: Sequence[str] = ()
+    """The columns that hold a data frame's stored index."""
+    omits_zeros: bool = False
+    """Whether a column that the file never mentions is all zeros, rather than lacking."""
     separator: str | None = None
     has_header: bool = True
     line_word: str = "line"
@@ -93,7 +104,8 @@ def suffix_of(source: str | Path) -> str:
 
 
 def format_of(source: str | Path) -> Format:
-    name = suffix_of(source)
+    path = Path(source)
+    name = suffix_of(path.stem if path.suffix.casefold() in READ_ONLY_PACKINGS else path)
     if is_remote(source):
         name = str(source).partition(":")[0]
     found: Format = imbcore.components.locate("format", name if name in imbcore.names("format") else FALLBACK_FORMAT)
