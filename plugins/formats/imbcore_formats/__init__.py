@@ -21,7 +21,7 @@ def read_any(path: Path, options: ReadOptions) -> RawTable:
     with unpacked(path) as file:
         start = file.read(1 << 16)
     read = next((read for beginning, read in BEGINNINGS.items() if re.match(beginning, start)), delimited.read)
-    return read(path, options)
+    return delimited.read(path, options) if read is libsvm.read and options.separator else read(path, options)
 
 
 @imbcore.hookimpl

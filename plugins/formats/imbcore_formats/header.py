@@ -9,7 +9,7 @@ from imbcore import ImbcoreError, notice
 from imbcore_formats.lines import PHRASE, Line
 
 NUMBER_OR_DATE = re.compile(r"[<>]?[-+.$€£]?\d[-\d.,:/' eE+%\s]*")
-NO_VALUE = re.compile(r"\W*(n\W?a|nan|nat|null|none|missing|unknown|inf|\\n)?\W*", re.IGNORECASE)
+NO_VALUE = re.compile(r"[-?.<#\s\u2013\u2014]*+(n[./]?a|nan|nat|null|none|missing|unknown|inf|\\n)?[.>\s]*", re.I)
 
 
 def split_head(head: list[Line], header: int | None, source: str) -> tuple[Line | None, list[Line]]:
@@ -64,11 +64,12 @@ def _detect_header(head: list[Line], source: str) -> Line | None:
 
 
 def _first_data_row(rows: list[Line], numeric: list[int], width: int) -> int:
-    """The first that has no word among the numbers and is half full or, in a sparse table, has any number."""
+    """The first that has values where the columns have numbers, and is half full unless no row is."""
     sparse = None
     for index, line in enumerate(rows):
         cells = [line.cells[position] for position in numeric if position < len(line.cells)]
-        if not any(map(_is_word, cells)) or (_has_number(cells) and _has_word_of(line, rows[index + 1 :])):
+        is_like_data = _has_number(cells) and (_are_values(cells) or _has_word_of(line, rows[index + 1 :]))
+        if is_like_data or not any(map(_is_word, cells)):
             if line.filled > width / 2:
                 return index
             if sparse is None and _holds_numbers(cells):
@@ -91,6 +92,12 @@ def _is_word(cell: str) -> bool:
 
 def _has_number(cells: Sequence[str]) -> bool:
     return any(NUMBER_OR_DATE.fullmatch(cell.strip()) for cell in cells)
+
+
+def _are_values(cells: Sequence[str]) -> bool:
+    """Mostly numbers, and in no order. Numbers that name columns, such as years, rise or fall."""
+    numbers = [float(cell) for cell in cells if re.fullmatch(r"\s*-?\d+(\.\d+)?\s*", cell)]
+    return len(numbers) > len(cells) / 2 and sorted(set(numbers)) not in (numbers, numbers[::-1])
 
 
 def _has_word_of(line: Line, rest: list[Line]) -> bool:

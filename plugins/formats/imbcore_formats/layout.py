@@ -1,5 +1,6 @@
 """Where the table is in a grid of cells that may also hold a title, and what its columns are called."""
 
+import sys
 from collections import Counter
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ def find_layout(rows: list[Line], header: int | None, source: str) -> Layout:
             f"Name the rest, or give the right --header or --separator."
         )
     last_above = head[-len(body) - 1].number if len(body) < len(head) else 0
-    first_line = next((line.number for line in rows if line.number > last_above), last_above + 1)
+    first_line = next((line.number for line in rows if line.number > last_above), sys.maxsize)
     return Layout(width, _named_columns(titles, used, source), first_line, has_header=named is not None)
 
 

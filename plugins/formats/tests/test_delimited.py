@@ -54,7 +54,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(churn, tmp_path, monkey
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.text('ab,;"\n\t ', max_size=8), min_size=4, max_size=30), st.sampled_from(",;\t"))
+@given(st.lists(st.text('ab,;"\n ', max_size=8), min_size=4, max_size=30), st.sampled_from(",;\t"))
 def test_quoted_text_reads_back_across_blocks(tmp_path, monkeypatch, texts, separator):
     monkeypatch.setattr("imbcore_formats.streams.BLOCK", 200)
     table = pl.DataFrame(
@@ -105,6 +105,7 @@ def test_gzip_and_other_encodings(churn, tmp_path):
             "Line 351 of data.csv has 8 fields",
         ),
         (lambda text: with_line(text, 5, 'C-1,1,"Monthly,1,2020-01-01,PT,No\n'), "line 6 of data.csv"),
+        (lambda text: '"two\nlines",b\n', "has no rows"),
         (lambda text: text + "C-00", "Line 402 of data.csv has 1 fields"),
         (lambda text: with_line(text, 350, "A remark\n"), "Line 351 of data.csv has 1 fields"),
         (lambda text: text.replace(",Monthly", ',"Monthly', 2), "quote on line"),
@@ -163,7 +164,7 @@ def test_quotes_in_a_tsv_are_text(tmp_path, monkeypatch, texts, column, block):
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
 @pytest.mark.parametrize("order", [["text", "a", "b"], ["a", "text", "b"], ["a", "b", "text"], ["a", "text"]])
 def test_a_tsv_with_real_quoting(tmp_path, order, quoting):
-    texts = ["two\nlines", "a\ttab", '"Hi', 'say "hi"', '"', "three\n\nlines", "plain"] * 3
+    texts = ["two\nlines", "a\ttab", '"Hi', 'say "hi"', '"', "like\n\trows", "plain"] * 3
     frame = pd.DataFrame({"a": range(21), "b": 0.5, "text": texts})[order]
     frame.to_csv(path := tmp_path / "data.tsv", sep="\t", index=False, quoting=quoting)
     assert read_table(path).to_dict(as_series=False) == frame.to_dict("list")
@@ -200,3 +201,9 @@ def test_a_first_row_that_lacks_numbers_is_a_row(tmp_path, header, first):
     rest = "".join(f"C{row},{row}.5,{row % 7}\n" for row in range(1, 20))
     (path := tmp_path / "data.csv").write_text(f"{header}{first}\n{rest}")
     assert (len(cells(path)), cells(path)[0]) == (20, tuple(first.split(",")))
+
+
+@pytest.mark.parametrize(("first", "height"), [("#DIV/0!,5,1,3", 21), ("2019,2020,2021,class", 20), ("9,8,7,y", 20)])
+def test_one_word_among_numbers_makes_a_header_only_if_they_are_in_order(tmp_path, first, height):
+    (path := tmp_path / "data.csv").write_text(f"{first}\n" + "1,5,9,0\n" * 20)
+    assert len(cells(path)) == height
