@@ -1,6 +1,5 @@
 """Where the table is in a grid of cells that may also hold a title, and what its columns are called."""
 
-import sys
 from collections import Counter
 from typing import NamedTuple
 
@@ -43,7 +42,8 @@ def find_layout(rows: list[Line], header: int | None, source: str) -> Layout:
             f"Name the rest, or give the right --header or --separator."
         )
     last_above = head[-len(body) - 1].number if len(body) < len(head) else 0
-    first_line = next((line.number for line in rows if line.number > last_above), sys.maxsize)
+    after_head = head[-1].number + 1 + "".join(head[-1].cells).count("\n")
+    first_line = next((line.number for line in rows if line.number > last_above), after_head)
     return Layout(width, _named_columns(titles, used, source), first_line, has_header=named is not None)
 
 
