@@ -62,7 +62,7 @@ def test_a_frozen_estimator_gets_its_own_labels_and_columns():
 def test_an_anomaly_detector_ranks_anomalies_first(labels):
     far, codes = blobs(400, 12, gap=6)
     y = np.array(labels)[codes]
-    model = imbcore.Pipeline(learner=IsolationForest(20), random_state=0).fit(far, y)
+    model = imbcore.Pipeline(learner=IsolationForest(n_estimators=20), random_state=0).fit(far, y)
     assert roc_auc_score(codes, model.predict_proba(far)[:, model.classes_.tolist().index(labels[1])]) > 0.9
     assert (model.predict(far)[codes == 1] == labels[1]).all()
 

@@ -116,27 +116,32 @@ def test_a_signal_ends_a_run_that_is_inside_compiled_code(churn_csv, number):
 
 
 FORKING = """
-import multiprocessing, numpy as np, pandas as pd, imbcore
+import multiprocessing, numpy as np, pandas as pd, polars, imbcore
 
 days = pd.date_range("2020-01-13", periods=5000)
-X = pd.DataFrame({"day": days.strftime("%d/%m/%Y"), "fee": [f"{n % 70},50 €" for n in range(5000)], "plan": ["a", "b"] * 2500})
+fees = [f"{n % 70},50 €" for n in range(5000)]
+X = pd.DataFrame({"day": days.strftime("%d/%m/%Y"), "fee": fees, "plan": ["a", "b"] * 2500})
 y = days.day_of_week == 6
-model = imbcore.Pipeline(sampler="smote", learner="sklearn.ensemble.HistGradientBoostingClassifier:max_iter=5", calibrate=False, random_state=0)
+with_openmp = "sklearn.ensemble.HistGradientBoostingClassifier:max_iter=5"
+model = imbcore.Pipeline(sampler="smote", learner=with_openmp, calibrate=False, random_state=0)
 expected = model.fit(X, y).predict_proba(X)
+in_polars = polars.from_pandas(X)
 
 def again(task):
+    if task == "polars":
+        return np.array_equal(model.predict_proba(in_polars), expected)
     if task == "record":
         return np.allclose(model.predict_proba(X.iloc[0].to_dict()), expected[:1])
     return np.array_equal((model.fit(X, y) if task == "fit" else model).predict_proba(X), expected)
 
 with multiprocessing.get_context("fork").Pool(2) as pool:
-    print(pool.map_async(again, ["frame", "record", "fit"]).get(60))
+    print(pool.map_async(again, ["frame", "record", "polars", "fit"]).get(120))
 """
 
 
 @posix_only
 def test_a_forked_child_predicts_and_fits_as_its_parent_did():
-    assert run(sys.executable, "-c", FORKING).strip() == "[True, True, True]"
+    assert run(sys.executable, "-c", FORKING).strip() == "[True, True, True, True]"
 
 
 def test_compiled_code_follows_a_change_to_what_it_calls_and_survives_a_damaged_cache():

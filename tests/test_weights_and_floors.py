@@ -52,14 +52,14 @@ def test_a_floor_holds_on_new_rows_when_the_training_rows_come_in_clusters(conte
 
 def test_under_drift_the_result_shows_each_miss_and_a_wide_interval(cli):
     X, y = blobs(2400, 600, gap=3)
-    X[2000:, 0] -= 2 * y[2000:]
+    X[2000:2500, 0] -= 2 * y[2000:2500]
     pl.DataFrame({"day": np.arange(3000) // 10, "a": X[:, 0], "y": y}).write_csv("data.csv")
     command = "pipeline", "data.csv", "--learner", "logistic", "--time", "day", "--min-recall", 0.7
     result = json.loads(cli(*command, "--json").stdout)
-    assert [period["meets_floor"] for period in result["periods"]] == [True, True, True, False, False]
+    assert [period["meets_floor"] for period in result["periods"]] == [True, True, True, False, True]
     assert (result["periods"][3]["from"], result["periods"][3]["to"]) == ("200", "249")
     assert np.ptp(result["decision"]["recall"]["interval"]) > 0.4
-    assert cli(*command).stdout.count("MISSED") == 2
+    assert cli(*command).stdout.count("MISSED") == 1
 
 
 def test_equal_rows_at_different_times_stay_in_the_history():

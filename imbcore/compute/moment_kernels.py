@@ -58,7 +58,7 @@ def _within(values: Array, n_zeros: int, least: float, most: float) -> tuple[int
             total += value * share
             low, high = min(low, value), max(high, value)
     mean = total / (share * count)
-    squares = n_implied * mean * mean
+    squares = n_implied * mean * mean if n_implied else 0.0
     for value in values:
         squares += (value - mean) ** 2 if least <= value <= most else 0.0
     return _count_nonzero_within(values, least, most), mean, np.sqrt(squares / count), low, high

@@ -23,6 +23,7 @@ from .tables import Column as Column
 from .tables import Kind as Kind
 from .tables import SparseTable as SparseTable
 from .tables import Table as Table
+from .tables import as_table as as_table
 from .tables.numpy import ArrayColumn as ArrayColumn
 from .tables.numpy import ObjectColumn as ObjectColumn
 from .tables.polars import PolarsColumn as PolarsColumn

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -26,9 +27,9 @@ def replacing(path: str | Path) -> Iterator[BinaryIO]:
     except Exception as error:
         # Libraries wrap the system's refusal in errors of their own.
         cause = error if isinstance(error, OSError) else error.__context__
-        if not isinstance(cause, OSError) and "os error" not in str(error):
+        if not (isinstance(cause, OSError) or re.search("os error|transport error", str(error))):
             raise
-        reason = getattr(cause, "strerror", None) or error
+        reason = getattr(cause, "strerror", None) or f"the disk may be full ({error})"
         raise ImbcoreError(f"Cannot write {path}: {reason}. What was there is unchanged.") from error
 
 

@@ -59,6 +59,8 @@ class Batch(NamedTuple):
 
 @attrs.frozen(kw_only=True)
 class RawTable:
+    """What a format reads of a file: its columns, what it declares of them, and its rows in batches."""
+
     columns: list[str]
     batches: Iterable[Batch]
     target: str | None = None

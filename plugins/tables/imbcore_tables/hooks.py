@@ -24,9 +24,10 @@ def imbcore_infer_schema(table: Table, y: Array, keep: Collection[str] | str, as
 
 @imbcore.hookimpl
 def imbcore_read_table(source: str | Path, options: Any) -> Any:
-    from imbcore_tables.reading import TableFile
+    from imbcore_tables.reading import TableFile, without_empty_rows
 
-    return TableFile(source, options).read().rows
+    file = TableFile(source, options)
+    return file.read().rows if file.format.is_typed else without_empty_rows(file.read().rows)
 
 
 @imbcore.hookimpl

@@ -8,6 +8,7 @@ import numpy as np
 
 from imbcore import Array, TypedRows
 from imbcore.data import ArrayTable, Column, Kind, SparseTable, Table
+from imbcore_tables.forks import stand_in
 from imbcore_tables.identifiers import entities_of, is_named_as_identifier, is_whole, no_features
 from imbcore_tables.levels import level_reading
 from imbcore_tables.oddities import notice_other_words, typical_sizes
@@ -19,6 +20,9 @@ MOST_LEVELS_OF_NUMBERS = 100
 
 def infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written: Collection[int]) -> TypedRows:
     """Text is typed, and a data frame's identifiers and constant columns are left out."""
+    if stand_in.is_needed and Kind.CATEGORY in table.kinds:
+        inferred: TypedRows = stand_in.call(_without_origin, table, y, keep, as_written)
+        return attrs.evolve(inferred, origin=table)
     categories, texts = np.flatnonzero(table.kinds == Kind.CATEGORY).tolist(), dict[int, TypedText]()
     if untyped := [at for at in categories if table.columns[at].is_text and at not in as_written]:
         from imbcore_tables import text_columns  # It loads polars, which numeric arrays do without.
@@ -79,3 +83,7 @@ def infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written
     schema = attrs.evolve(rows.schema, kinds=kinds, typical_sizes=typical_sizes(rows.cells))  # type: ignore[call-arg]
     entities = entities_of({names[at] if names else str(at): column(at) for at in identifiers}, y)
     return attrs.evolve(rows, schema=schema, entities=entities)
+
+
+def _without_origin(table: Table, *arguments: Any) -> TypedRows:
+    return attrs.evolve(infer_schema(table, *arguments), origin=None)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import polars as pl
+
 from imbcore.data import PolarsTable, Schema, Table
 from imbcore_tables.formats import Batch
 from imbcore_tables.reading import TableFile
@@ -20,7 +22,10 @@ class LaterFile:
             file.name_columns(unlabelled if len(file.columns) == len(unlabelled) else schema.headerless_names)
         self.ids = list(dict.fromkeys([*file.find(ids), *file.match(schema.identifiers).values()]))
         """The columns that go with a row's prediction."""
-        if schema.names and (schema.has_text_names or file.match(schema.names)):
+        self.zeros = [name for name in schema.names or () if file.raw.omits_zeros and name not in file.columns]
+        if self.zeros:
+            self.features = [name for name in schema.names or () if name in file.columns]
+        elif schema.names and (schema.has_text_names or file.match(schema.names)):
             self.features = list(file.match(schema.names, lacks="columns that the model needs").values())
         else:
             is_whole = len(file.columns) == schema.n_given
@@ -28,6 +33,7 @@ class LaterFile:
 
     def table(self, batch: Batch) -> Table:
         """A batch's features, for any method of the model."""
-        table = PolarsTable(self.file.plain(batch, self.features))
+        zeros = [pl.zeros(batch.rows.height, eager=True).rename(name) for name in dict.fromkeys(self.zeros)]
+        table = PolarsTable(pl.DataFrame([*self.file.plain(batch, dict.fromkeys(self.features)), *zeros]))
         table.source = Source(parser=self.file.parser, place=lambda row: self.file.place(batch.lines[row]))
         return table

@@ -86,13 +86,24 @@ def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = Fals
     """Read a file, and find what the `roles` leave open: the target, the identifiers and the positive class."""
     target, reason = named_target(file, roles)
     weight, group, time = (file.find([name])[0] if name else None for name in (roles.weight, roles.group, roles.time))
-    dropped, kept = file.find(roles.drop), file.find([*roles.keep, *file.options.numeric]) + file.categorical
-    ids = list(dict.fromkeys([*file.find(roles.ids), *filter(is_named_as_identifier, dropped)]))
+    weight = weight or file.raw.weight
+    kept = file.find([*roles.keep, *file.options.numeric]) + file.categorical
+    unused, index = (_left_out(file, why, {*kept, target, weight, group, time}) for why in ("unused", "index"))
+    dropped = [*file.find(roles.drop), *unused]
+    ids = list(dict.fromkeys([*file.find(roles.ids), *filter(is_named_as_identifier, dropped), *index]))
     aside = {*dropped, *ids, weight, group, None if time in kept else time}
     if target and target in {*aside, time}:
         raise ImbcoreError(f"Column {target!r} is the target, so it cannot have another use too. Choose with --target.")
     # Until the target is known, any column may be it, and labels must stay as they are written.
-    written = list(dict.fromkeys([*ids, *filter(is_named_as_identifier, file.columns), target or file.columns[-1]]))
+    written = list(
+        dict.fromkeys(
+            [
+                *ids,
+                *filter(is_named_as_identifier, file.columns),
+                target or next((it for it in reversed(file.columns) if it not in aside), file.columns[0]),
+            ]
+        )
+    )
     file.expect(dict.fromkeys(filter(None, [target, group, *ids]), "words"))
     file.expect({weight: "numbers"} if weight else {})
     table, lines, as_written = file.read(
@@ -136,6 +147,13 @@ def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = Fals
         times=times,
         file=file,
     )
+
+
+def _left_out(file: TableFile, why: str, in_use: set[str | None]) -> list[str]:
+    """The columns that the file itself declares to be `unused`, or its `index`."""
+    if names := [name for name in getattr(file.raw, why) if name not in in_use]:
+        notice(f"Left out, since the file marks them as {why}: {listing(map(repr, names))}. Undo with --keep.")
+    return names
 
 
 def _features(

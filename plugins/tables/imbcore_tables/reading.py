@@ -47,7 +47,7 @@ class TableFile:
             # Where commas part the fields, decimals are points. Any other separator leaves it open.
             likely_decimal="." if self.raw.separator in (None, ",") else None,
             date_order=self.options.dates,
-            levels=dict.fromkeys(self.categorical, MISSING - {"?", "<null>"}),
+            levels={**self.raw.levels, **dict.fromkeys(self.categorical, MISSING - {"?", "<null>"})},
             is_file=True,
         )
 
@@ -166,3 +166,8 @@ def _require_file(path: Path) -> None:
         raise ImbcoreError(f"{path} is a pipe or a device, which cannot be read twice. Save it as a file first.")
     if not path.stat().st_size:
         raise ImbcoreError(f"{path} is empty.")
+
+
+def without_empty_rows(table: pl.DataFrame) -> pl.DataFrame:
+    """In a table of one column, an empty row is a missing value."""
+    return table.filter(pl.any_horizontal(pl.all().is_not_null())) if table.width > 1 else table

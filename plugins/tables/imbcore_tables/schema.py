@@ -11,6 +11,7 @@ from scipy import sparse
 from imbcore import Array, ImbcoreError, TypedRows, notice
 from imbcore.data import ArrayColumn, Column, Kind, Schema, SparseTable, Table
 from imbcore.errors import listing
+from imbcore_tables.forks import stand_in
 from imbcore_tables.levels import LevelSpellings, level_reading, missing_numbers
 from imbcore_tables.names import match_names
 from imbcore_tables.oddities import notice_changed_numbers, notice_unseen_levels
@@ -49,6 +50,15 @@ class TableSchema(Schema):
     target: str | None = None
     headerless_names: list[str] | None = None
     """What the columns of a training file were called, if it had no header."""
+
+    def read(self, table: Table) -> TypedRows:
+        if stand_in.is_needed and self._needs_polars(table):
+            return TypedRows(self, *stand_in.call(_cells_and_unseen_levels, table, self))
+        return super().read(table)
+
+    def _needs_polars(self, table: Table) -> bool:
+        others = (at for index, at in enumerate(self.positions_in(table)) if index not in self.levels)
+        return hasattr(table, "frame") or any(table.kinds[at] == Kind.CATEGORY for at in others)
 
     def positions_in(self, table: Table) -> list[int]:
         """By name, in any order and letter case, if both tables have names."""
@@ -142,6 +152,9 @@ class TableSchema(Schema):
         if self.zoned is not None and index not in self.zoned and column.zone:
             raise ImbcoreError(f"Column {name} had no time zone in training, but has one here. Give local times.")
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_level_spellings"}
+
     def as_levels(self, index: int, names: list[str], table: Table) -> list[str]:
         spellings = vars(self).setdefault("_level_spellings", {})
         if index not in spellings:
@@ -158,3 +171,8 @@ class TableSchema(Schema):
     def _numbers_as_levels(self) -> list[int]:
         """A number that training did not have is no news. These are the second readings that have only numbers."""
         return [index for index, (first, _) in self.second_readings.items() if first not in self.lenient]
+
+
+def _cells_and_unseen_levels(table: Table, schema: TableSchema) -> tuple[Any, Any]:
+    rows = schema.read(table)
+    return rows.cells, rows.unseen

@@ -1,6 +1,7 @@
 """Which columns are features, what the labels are, and what a later table means."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -178,3 +179,36 @@ def test_plain_changes_are_reported_by_every_route(cli, change, message):
     table.write_csv("data.csv")
     table.with_columns(change).write_csv("later.csv")
     assert message in cli("pipeline", "data.csv", *QUICK[:2], "--test", "later.csv").stderr
+
+
+def test_a_parquet_files_stored_index_is_no_feature(cli):
+    pd.DataFrame({"x": NOISE, "y": np.sort(Y)}, pd.Index(np.arange(600) / 2, name="place")).to_parquet("data.parquet")
+    assert cli.json("pipeline", "data.parquet", *QUICK)["data"]["features"] == 1
+
+
+def test_what_an_arff_file_declares_is_followed(cli):
+    head = "@relation r\n@attribute a real\n@attribute b real\n@attribute c {NA,EU}\n@inputs a\n@outputs c\n@data\n"
+    rows = (
+        f"{value},{int(flag)},{'NA' if flag else 'EU'},{{{3 if flag else 1}}}"
+        for value, flag in zip(NOISE, Y, strict=True)
+    )
+    Path("data.dat").write_text(head + "\n".join(rows))
+    result = cli.json("pipeline", "data.dat", *QUICK)
+    assert (result["data"]["features"], result["data"]["classes"]["NA"]) == (1, Y.sum())
+    assert sum(result["confusion"]["matrix"][1]) == 3 * Y.sum()
+
+
+def test_a_libsvm_file_need_not_mention_the_last_feature(cli):
+    Path("data.svm").write_text(
+        "".join(f"{int(flag)} 1:{value} 3:{value**2}\n" for value, flag in zip(NOISE, Y, strict=True))
+    )
+    Path("short.svm").write_text("0 1:0.5\n")
+    Path("full.svm").write_text("0 1:0.5 3:0\n")
+    cli("pipeline", "data.svm", *QUICK, "--save", "model")
+    assert cli("predict", "model", "short.svm").stdout == cli("predict", "model", "full.svm").stdout
+
+
+def test_each_input_row_has_one_output_row_under_its_own_number(cli):
+    result_of(cli, "--save", "model", x=NOISE, z=NOISE + Y, y=Y)
+    Path("later.csv").write_text("x,z\n-,-\n1,2\n,\n3,4\n")
+    assert pl.read_csv(io.StringIO(cli("predict", "model", "later.csv").stdout))["row"].to_list() == [1, 2, 3, 4]
