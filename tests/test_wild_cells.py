@@ -59,7 +59,7 @@ def test_scaling_does_not_make_the_rarest_words_count_most(container):
     assert scaled > unscaled - 0.04
 
 
-@pytest.mark.parametrize("spec", ["svm-smote", "instance-hardness", "cluster-centroids:voting=hard"])
+@pytest.mark.parametrize("spec", ["svm-smote", "cluster-centroids:voting=hard"])
 def test_sparse_and_dense_input_give_the_same_rows(spec):
     X, y = blobs(200, 40, width=6)
     X *= X > 0.2

@@ -6,7 +6,7 @@ from scipy import sparse
 from imbcore.arrays import Array, Matrix
 from imbcore.compute.parallel import spans
 
-FEW_COLUMNS, MOSTLY_ONE_VALUE = 12, 0.98
+FEW_COLUMNS, FEW_VALUES, MOSTLY_ONE_VALUE = 12, 12, 0.98
 CHANCE_MARGIN = 4
 """Columns that go together make equal rows this many times as often as independent ones would."""
 
@@ -55,7 +55,11 @@ def _has_natural_copies(cells: Matrix, groups: Array, rows: Array, is_whole_tabl
     cells = cells if len(rows) == cells.shape[0] else cells[rows]
     if are_natural(n_equal, len(rows) ** 2 // 2, cells):
         return True
-    return cells.shape[1] <= FEW_COLUMNS and n_equal <= CHANCE_MARGIN * _expected_from_near_copies(cells, n_equal)
+    if cells.shape[1] > FEW_COLUMNS:
+        return False
+    cells = cells.toarray() if sparse.issparse(cells) else cells
+    is_discrete = all(len(np.unique(column)) <= FEW_VALUES for column in cells.T)
+    return is_discrete and n_equal <= CHANCE_MARGIN * _expected_from_near_copies(cells, n_equal)
 
 
 def are_natural(n_equal: int, n_pairs: int, cells: Matrix) -> bool:
@@ -68,9 +72,8 @@ def are_natural(n_equal: int, n_pairs: int, cells: Matrix) -> bool:
     return True
 
 
-def _expected_from_near_copies(cells: Matrix, n_equal: int) -> float:
+def _expected_from_near_copies(cells: Array, n_equal: int) -> float:
     """However columns depend on each other, chance that makes equal rows also makes rows that differ in one column."""
-    cells = cells.toarray() if sparse.issparse(cells) else cells
     whole, expected = row_hashes(cells), [0.0]
     for index, column in enumerate(cells.T):
         if (match := _chance_of_a_match(column)) < MOSTLY_ONE_VALUE:

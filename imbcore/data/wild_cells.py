@@ -8,6 +8,8 @@ from imbcore.compute.moments import CELLS_PER_TASK, Moments
 from imbcore.compute.parallel import over_spans
 
 FEWEST_ROWS = 20
+LEAST_INFLATION = 2
+"""Far cells that do not multiply their column's spread by this much are left as they are."""
 Fences = dict[int, tuple[float, float, float]]
 """By column, the least and the greatest value that is not wild, and the spread of those values."""
 
@@ -34,7 +36,8 @@ def fences_of(cells: Matrix, moments: Moments, is_numeric: Array) -> Fences:
         find_fences(by_column.data, starts, n_rows - np.diff(starts), found)
     else:
         over_spans(search, len(suspects), max(8, CELLS_PER_TASK // n_rows))
-    return {int(suspects[at]): tuple(found[at].tolist()) for at in np.flatnonzero(~np.isnan(found[:, 0]))}
+    is_harmless = np.isnan(found[:, 2]) | (moments.spreads[suspects] < LEAST_INFLATION * found[:, 2])
+    return {int(suspects[at]): tuple(found[at].tolist()) for at in np.flatnonzero(~is_harmless)}
 
 
 def tamed(cells: Matrix, fences: Fences) -> Matrix:

@@ -24,7 +24,7 @@ class Standard(imbcore.Encoder):
 
     scale: bool = param(True, flag, "Standardise numbers, dates and durations.")
     spare_rare_values: bool = param(
-        True, flag, "In a wide table that is mostly zeros, scale a column by its nonzero values, not by its spread."
+        True, flag, "In a wide table that is mostly zeros, scale by the usual nonzero value, not by each spread."
     )
     max_levels: int = param(100, whole(), "The most levels of a category that get a feature: the commonest.")
 
@@ -106,9 +106,12 @@ def _scaled_by_nonzero_values(statistics: ColumnStatistics) -> ColumnStatistics:
     """A word's spread is the smaller the rarer it is, so standardising would make the rarest words count most."""
     assert statistics.zero_shares is not None
     filled = 1 - statistics.zero_shares - statistics.missing_shares
-    is_rare = (filled > 1e-12) & (filled < 0.5)
-    typical = np.hypot(statistics.means, statistics.spreads) / np.sqrt(np.where(is_rare, filled, 1))
-    return attrs.evolve(statistics, spreads=np.where(is_rare, typical, statistics.spreads))
+    typical = np.hypot(statistics.means, statistics.spreads) / np.sqrt(np.where(filled > 1e-12, filled, np.nan))
+    usual = 1.0 if np.isnan(typical).all() else np.nanmedian(typical)
+    # Columns of about the usual size are taken to share a unit, as words do, and keep their proportions.
+    is_alike = np.isnan(typical) | ((usual / 10 < typical) & (typical < usual * 10))
+    own = np.where(filled < 0.5, typical, statistics.spreads)
+    return attrs.evolve(statistics, spreads=np.where(is_alike, usual, own))
 
 
 def _cycles(days: Array) -> list[float]:
