@@ -119,3 +119,17 @@ def test_metrics_take_routed_weights(is_requested):
         model, params = LogisticRegression().set_fit_request(sample_weight=True), {"sample_weight": WEIGHTS}
         scores = [cross_val_score(model, X, CODES, scoring=scoring, params=params) for scoring in (ours, theirs)]
     np.testing.assert_allclose(*scores)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_search_whose_scores_all_fail_chooses_nothing():
+    with pytest.raises(imbcore.ImbcoreError, match="Every score of the GridSearchCV failed"):
+        inside(GridSearchCV(LogisticRegression(), {"C": [1e-6, 1]}, cv=2, scoring="f1"))
+
+
+def test_a_learner_that_scikit_learn_cannot_clone_is_copied():
+    class Changing(GaussianNB):
+        def __init__(self, priors=None):
+            super().__init__(priors=list(priors))
+
+    assert imbcore.evaluate(imbcore.Pipeline(learner=Changing([0.5, 0.5])), X, Y, cv=2)["roc-auc"].mean > 0.85

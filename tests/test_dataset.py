@@ -36,3 +36,18 @@ def test_inner_folds_train_on_the_past_and_part_no_group(seed, is_grouped, is_re
     for train, test in folds:
         assert data.times[train].max() < data.times[test].min()
         assert not is_grouped or not np.isin(data.groups[test], data.groups[train]).any()
+
+
+def test_equal_rows_of_a_few_dependent_columns_are_natural_and_doubled_answers_are_not():
+    rng = np.random.default_rng(0)
+    dummies = np.hstack([np.eye(4)[rng.integers(4, size=2000)] for _ in range(3)])
+    assert imbcore.Dataset(dummies, rng.random(2000) < 0.2).copies is None
+    answers, y = rng.integers(1, 6, (500, 7)), rng.random(500) < 0.2
+    assert imbcore.Dataset(answers, y).copies is None
+    assert imbcore.Dataset(np.tile(answers, (2, 1)), np.tile(y, 2)).copies is not None
+
+
+def test_a_class_that_is_one_group_is_still_calibrated():
+    X, y = blobs(200, 50, gap=6)
+    model = imbcore.Pipeline(learner="logistic").fit(X, y, groups=np.where(y, -1, np.arange(250)))
+    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(0.2, abs=0.02)

@@ -146,10 +146,8 @@ def test_one_marked_cell_among_whole_numbers_settles_the_mark_or_is_refused():
 @pytest.mark.parametrize(
     "cells", [["1.2 M", "2.5 M", "900"], ["50%", "40%", "0.5"], [*map(str, range(100)), *["not given"] * 120]]
 )
-def test_cells_on_another_scale_or_mostly_one_word_are_kept_as_words(cells):
-    parser = TextParser()
-    assert parser.typed(pl.DataFrame({"x": cells}))["x"][-1] is None
-    assert parser.other_words["x"][-1] == cells[-1]
+def test_cells_on_another_scale_or_mostly_one_word_are_kept_as_they_are(cells):
+    assert typed(*cells) == cells
 
 
 def test_accountants_negatives_and_long_identifiers():

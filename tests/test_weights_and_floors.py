@@ -17,7 +17,7 @@ def test_probabilities_have_the_weighted_rate(learner):
     (X, y), (new, labels) = blobs(1000, 100), blobs(10_000, 1000, seed=1)
     model = Pipeline(learner=learner, random_state=0).fit(X, y, np.where(y, 1, 1000))
     rate = np.average(model.predict_proba(new)[:, 1], weights=np.where(labels, 1, 1000))
-    assert rate == pytest.approx(1e-4, rel=0.35)
+    assert rate == pytest.approx(1e-4, rel=0.25)
 
 
 @pytest.mark.parametrize("learner", ["logistic", "svm"])

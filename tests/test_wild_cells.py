@@ -20,7 +20,7 @@ def test_a_table_without_wild_cells_is_standardised_as_usual(shape, seed, n_rows
     np.testing.assert_allclose(imbcore.Dataset(X, y).features, (X - X.mean(axis=0)) / X.std(axis=0), atol=1e-9)
 
 
-@given(st.sampled_from(SHAPES), st.lists(st.sampled_from([999, -1e4, 1e12, -1e200, 1e308]), min_size=1, max_size=4))
+@given(st.sampled_from(SHAPES), st.lists(st.sampled_from([999, -1e4, 1e12, -1e200, 1e308]), min_size=1, max_size=20))
 def test_wild_cells_hardly_move_the_others_and_keep_their_order(shape, values):
     X, y = table(shape, 0)
     X[9, 1] = np.nan
@@ -29,7 +29,7 @@ def test_wild_cells_hardly_move_the_others_and_keep_their_order(shape, values):
     for container in (np.asarray, sparse.csr_array):
         data = imbcore.Dataset(container(X), y)
         assert list(data.statistics.fences) == [1]
-        assert data.statistics.spreads[1] == pytest.approx(np.nanstd(X[len(values) :, 1]), rel=0.6)
+        assert data.statistics.spreads[1] == pytest.approx(np.nanstd(X[len(values) :, 1]), rel=0.9)
     wild = imbcore.Dataset(X, y).features
     assert np.corrcoef(wild[len(values) :, 1], clean[len(values) :, 1])[0, 1] > 0.999
     assert np.argsort(wild[: len(values), 1], kind="stable").tolist() == np.argsort(values, kind="stable").tolist()

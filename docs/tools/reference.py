@@ -17,7 +17,14 @@ PAGES = {
     "for-method-authors": ["imbcore.components", "imbcore.data", "imbcore.pipeline", "imbcore.errors"],
     "for-kernel-authors": ["imbcore.compute", "imbcore.compute.lanes", "imbcore.compute.random"],
     "for-command-authors": ["imbcore.cli", "imbcore.cli.options", "imbcore.cli.terminal", "imbcore.storage"],
-    "of-plugins": ["imbcore_tables", "imbcore_commands", "imbcore_compare", "imbcore_dea", "imbcore_selectors.kmeans"],
+    "of-plugins": [
+        "imbcore_tables",
+        "imbcore_commands",
+        "imbcore_compare",
+        "imbcore_dea",
+        "imbcore_learners",
+        "imbcore_selectors.kmeans",
+    ],
     "hooks": ["imbcore.hookspecs"],
 }
 SECTION = re.compile(r"^(\w+)\n-{3,}\n", re.MULTILINE)
@@ -47,6 +54,8 @@ def page(modules: list[str]) -> str:
     for module in map(importlib.import_module, modules):
         blocks += [f"# {module.__name__}", inspect.getdoc(module)]
         for name, value in public_names(module).items():
+            if module.__name__ != "imbcore" and getattr(value, "name", "") in imbcore.names("learner"):
+                continue  # It has its entry among the components.
             blocks += [f"## {name}", *entry(f"{module.__name__}.{name}", value)]
     return "\n\n".join(filter(None, blocks))
 

@@ -1,6 +1,7 @@
 """What samplers, selectors, encoders, learners and metrics have in common."""
 
 import contextlib
+import copy
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, ClassVar, Self
@@ -53,6 +54,13 @@ class Component(BaseEstimator):  # type: ignore[misc]
     def unfitted(self) -> Self:
         """A quick `clone`. It shares its parts, which are only ever copied and never fitted themselves."""
         return type(self)(**self.get_params(deep=False))
+
+    def __sklearn_clone__(self) -> Self:
+        try:
+            cloned: Self = super().__sklearn_clone__()
+        except RuntimeError:  # A part changes its parameters, as CatBoost does, which `clone` refuses.
+            cloned = copy.deepcopy(self.unfitted())
+        return cloned
 
     def validate(self) -> None:
         """Check the parameters, those of the parts too. Extend this for a rule that ties several together."""

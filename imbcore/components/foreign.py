@@ -3,6 +3,7 @@
 import contextlib
 import inspect
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import Any
 
 import sklearn
@@ -17,7 +18,10 @@ def seeded_copy(estimator: Any, rng: Rng, keep_seeds: bool) -> Any:
     """An unfitted copy whose `random_state` parameters come from the stream."""
     if is_frozen(estimator):
         return estimator
-    copy = clone(estimator, safe=False)
+    try:
+        copy = clone(estimator, safe=False)
+    except RuntimeError:  # CatBoost changes its parameters, which `clone` refuses.
+        copy = deepcopy(estimator)
     params = copy.get_params() if hasattr(copy, "get_params") else vars(copy)
     seeds: dict[str, Any] = {
         name: int(rng.integers(2**31))

@@ -30,12 +30,12 @@ def find_fences(values: Array, starts: Array, n_zeros: Array, fences: Array) -> 
     """For each column that has wild cells, write the least and the greatest of the others, and their spread.
 
     A column is `values[starts[i]:starts[i + 1]]` and `n_zeros[i]` more zeros. Its tails are cut shorter and shorter,
-    while no more than one cell in a hundred is gone, and the last cut that fell into a wide gap counts.
+    while no more than a tenth of the nonzero cells are gone, and the last cut that fell into a wide gap counts.
     """
     for column in range(len(n_zeros)):
         own, zeros = values[starts[column] : starts[column + 1]], n_zeros[column]
         n_nonzero, mean, spread, low, high = _within(own, zeros, -np.inf, np.inf)
-        fewest = max(FEWEST_TAME, n_nonzero - min(max(2, (len(own) + zeros) // 100), n_nonzero // 10))
+        fewest = max(FEWEST_TAME, n_nonzero - max(2, n_nonzero // 10))
         for _ in range(MOST_CUTS):
             reach = max(high - mean, mean - low) / GAP
             n_kept, mean, spread, low, high = _within(own, zeros, mean - reach, mean + reach)

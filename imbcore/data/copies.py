@@ -7,6 +7,8 @@ from imbcore.arrays import Array, Matrix
 from imbcore.compute.parallel import spans
 
 FEW_COLUMNS, FEW_VALUES, MOSTLY_ONE_VALUE = 12, 12, 0.98
+CROWDED = 5
+"""Where each row of a few discrete columns occurs this often, the columns simply allow no more rows."""
 CHANCE_MARGIN = 4
 """Columns that go together make equal rows this many times as often as independent ones would."""
 
@@ -41,6 +43,13 @@ def copy_groups(cells: Matrix, y: Array | None = None) -> Array | None:
     top, runner_up = np.append(np.sort(sizes)[::-1], 1)[:2]
     is_copied &= (sizes < top) | (top <= max(10, 0.05 * len(groups), 3 * runner_up))
     is_counted = is_copied[groups] | (sizes[groups] == 1)
+    largest = groups if y is None else groups[y == 0]
+    if (
+        len(largest) >= CROWDED * len(np.unique(largest))
+        and _is_discrete(cells)
+        and are_natural(1, len(groups) ** 2 // 2, cells)
+    ):
+        return None
     # Over-sampling copies the rows of one class, which the natural pairs of the others could hide.
     parts = [is_counted] if y is None else [is_counted, *(is_counted & (y == code) for code in np.unique(y)[1:])]
     if all(_has_natural_copies(cells, groups, np.flatnonzero(part), part is is_counted) for part in parts):
@@ -55,11 +64,15 @@ def _has_natural_copies(cells: Matrix, groups: Array, rows: Array, is_whole_tabl
     cells = cells if len(rows) == cells.shape[0] else cells[rows]
     if are_natural(n_equal, len(rows) ** 2 // 2, cells):
         return True
-    if cells.shape[1] > FEW_COLUMNS:
-        return False
-    cells = cells.toarray() if sparse.issparse(cells) else cells
-    is_discrete = all(len(np.unique(column)) <= FEW_VALUES for column in cells.T)
-    return is_discrete and n_equal <= CHANCE_MARGIN * _expected_from_near_copies(cells, n_equal)
+    return _is_discrete(cells) and n_equal <= CHANCE_MARGIN * _expected_from_near_copies(_dense(cells), n_equal)
+
+
+def _is_discrete(cells: Matrix) -> bool:
+    return cells.shape[1] <= FEW_COLUMNS and all(len(np.unique(column)) <= FEW_VALUES for column in _dense(cells).T)
+
+
+def _dense(cells: Matrix) -> Array:
+    return np.asarray(cells.toarray() if sparse.issparse(cells) else cells)
 
 
 def are_natural(n_equal: int, n_pairs: int, cells: Matrix) -> bool:

@@ -33,6 +33,8 @@ class Settings:
     scale: bool = True
     """Whether distances use standardised columns."""
     group_copies: bool = True
+    heeds_synthetic_mark: bool = True
+    """False where the column that would mark synthetic rows is kept as a feature."""
 
 
 class Dataset:
@@ -187,7 +189,7 @@ class Dataset:
         """A group for each row and its copies, if there are any that splits must keep together."""
         if not self.settings.group_copies or self.times is not None:  # Equal rows at different times are no copies.
             return None
-        return self.rows.cached("copies", lambda: copy_groups(self.typed.cells, self.y))
+        return self.rows.cached("copies", lambda: copy_groups(self.typed.one_per_column(), self.y))
 
     @lazy
     def blocks(self) -> Array | None:

@@ -7,7 +7,7 @@ import numpy as np
 from imbcore.arrays import Array
 from imbcore.data.levels import level_name
 from imbcore.data.tables import Kind, as_table_or_column
-from imbcore.errors import ImbcoreError, suggestion
+from imbcore.errors import ImbcoreError, notice, suggestion
 from imbcore.registry import registry
 
 SMALL_LABEL = 1 << 12
@@ -91,3 +91,12 @@ def default_positive(classes: Array, counts: Array) -> int | None:
         return None
     named: int | None = registry.readers.imbcore_positive_label(labels=list(map(level_name, classes.tolist())))
     return int(counts[1] <= counts[0]) if named is None else named
+
+
+def notice_alike_labels(classes: Array) -> None:
+    """A program's labels are taken as they are. But two that read alike, as "1" and "True" do, may be a slip."""
+    for position, label in enumerate(classes.tolist() if classes.dtype == object and 2 < len(classes) <= 10 else ()):
+        if (other := find_label(label, classes[:position])) is not None:
+            notice(
+                f"The labels {classes[other]!r} and {label!r} count as different classes. Merge them if they are one."
+            )

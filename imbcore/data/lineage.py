@@ -71,7 +71,8 @@ def new_rows_of(data: Dataset) -> Table:
 def present_rows(data: Dataset) -> Array | None:
     """The rows to learn from and to test: those of some weight that are not marked as synthetic. None if all are."""
     is_present = data.row_weights > 0
-    is_present[synthetic_rows(data.as_table())] = False
+    if data.settings.heeds_synthetic_mark:
+        is_present[synthetic_rows(data.as_table())] = False
     return None if is_present.all() else np.flatnonzero(is_present)
 
 

@@ -20,6 +20,14 @@ def read_weights(sample_weight: Any) -> Array | None:
     return weights
 
 
+def in_rows(weights: Array, y: Array) -> Array:
+    """Weights with a mean of 1, or more if a class would then be so light that penalties outweigh its evidence."""
+    shares = weights / weights.max()
+    means = np.bincount(y, shares) / np.maximum(np.bincount(y), 1)
+    scaled: Array = shares / np.clip(2 * means[means > 0].min(), shares.mean() / 10_000, shares.mean())
+    return scaled
+
+
 def read_groups(groups: Any) -> Array | None:
     """Numbered by their first rows, so that neither a group's name nor its container decides its fold."""
     if groups is None:

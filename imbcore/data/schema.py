@@ -9,6 +9,7 @@ from scipy import sparse
 
 from imbcore.arrays import Array, Matrix
 from imbcore.compute.parallel import parallel_map, spans
+from imbcore.data.copies import row_hashes
 from imbcore.data.levels import MISSING_LEVEL, named_levels
 from imbcore.data.statistics import ColumnStatistics
 from imbcore.data.tables import Column, Kind, Table
@@ -30,7 +31,7 @@ class Schema:
     given_names: list[str] | None
     n_given: int
     used: list[int]
-    """For each column of the cells, the given column that it reads. The other fields count the cells' columns."""
+    """For each column of the cells, the given column that it reads. Second readings of a column come last."""
     kinds: Array
     levels: dict[int, list[str]]
     """The sorted levels of each category."""
@@ -156,6 +157,17 @@ class TypedRows:
         levels = np.array([*self.schema.levels[index], *self.unseen.get(index, ())], object)
         levels[levels == MISSING_LEVEL] = None
         return np.asarray(levels.take(cells.astype(np.intp)))
+
+    def one_per_column(self) -> Matrix:
+        """The cells, in which a column that has two readings is one number that tells its values apart."""
+        used = self.schema.used
+        if (width := len(set(used))) == len(used):
+            return self.cells
+        cells = self.cells[:, :width].copy()
+        for index in range(width, len(used)):
+            first = used.index(used[index])
+            cells[:, first] = np.unique(row_hashes(self.cells[:, [first, index]]), return_inverse=True)[1]
+        return cells
 
     def take(self, rows: Array | slice) -> Self:
         """Some of the rows."""

@@ -50,6 +50,8 @@ class Splitter:
 
     def whole_class_folds(self, n_folds: int, rng: Rng) -> list[Split]:
         """As many of `n_folds` as there can be, each of which trains on every class."""
+        if self.blocks is not None and np.count_nonzero(self.independent_counts > 1) < 2 and self.times is None:
+            return Splitter(self.y).whole_class_folds(n_folds, rng)  # Held-out rows of one class would tell nothing.
         n_folds = min(n_folds, int(self.independent_counts.max()))
         if n_folds < 2:
             return []

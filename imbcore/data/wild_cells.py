@@ -7,7 +7,7 @@ from imbcore.arrays import Array, Matrix
 from imbcore.compute.moments import CELLS_PER_TASK, Moments
 from imbcore.compute.parallel import over_spans
 
-FEWEST_ROWS = 20
+FEWEST_ROWS, SAMPLED_ROWS = 20, 64
 LEAST_INFLATION = 2
 """Far cells that do not multiply their column's spread by this much are left as they are."""
 Fences = dict[int, tuple[float, float, float]]
@@ -16,9 +16,14 @@ Fences = dict[int, tuple[float, float, float]]
 
 def fences_of(cells: Matrix, moments: Moments, is_numeric: Array) -> Fences:
     """A column with no wild cell has none."""
-    # Wild cells inflate the spread, but being at most one in a hundred, they stay this many spreads out.
+    # Wild cells inflate the spread. If they are few, they still lie this many spreads out.
     least = 0.85 * np.sqrt(np.minimum(100, moments.counts / 2))
     is_calm = (moments.reaches <= least * moments.spreads) & np.isfinite(moments.spreads)
+    if not sparse.issparse(cells):  # If they are many, as a code such as 999 may be, they dwarf the spread of the rest.
+        sample = np.sort(cells[:: 1 + len(cells) // SAMPLED_ROWS], axis=0)
+        is_calm &= ~(sample[len(sample) * 2 // 3] - sample[len(sample) // 5] < moments.spreads / 2)
+    else:
+        is_calm &= moments.reaches <= 2.5 * moments.spreads
     suspects = np.flatnonzero(is_numeric & ~is_calm & ~moments.is_flag & (moments.counts >= FEWEST_ROWS))
     if not len(suspects):
         return {}

@@ -5,6 +5,7 @@ import numpy as np
 from scipy import optimize, special
 
 from imbcore.arrays import Array
+from imbcore.data.row_values import in_rows
 
 LEAST_SLOPE = 1e-3
 """Keeps the map strictly increasing, so that it adds no ties to the ranking."""
@@ -29,7 +30,7 @@ class Calibration:
         n_rows, n_classes = scores.shape
         unit = 1.0 if of_probabilities or not scores.any() else float(np.abs(scores).mean())
         terms = _terms(scores, of_probabilities, unit)
-        weights = np.ones(n_rows) if weights is None or not weights.any() else _in_rows(weights, y)
+        weights = np.ones(n_rows) if weights is None or not weights.any() else in_rows(weights, y)
         # Platt's targets: no class is certain, least of all one that has few rows.
         doubt = 1.0 / (np.bincount(y, weights, n_classes)[y] + 2)
         targets = np.repeat((doubt / (n_classes - 1))[:, None], n_classes, axis=1)
@@ -55,13 +56,6 @@ class Calibration:
     def probabilities(self, scores: Array) -> Array:
         probabilities: Array = special.softmax(self.logits(scores), axis=1)
         return probabilities
-
-
-def _in_rows(weights: Array, y: Array) -> Array:
-    """In units of a row of the lightest class, so that no prior outweighs the evidence of that class."""
-    means = np.bincount(y, weights) / np.maximum(np.bincount(y), 1)
-    in_rows: Array = weights / means[means > 0].min()
-    return in_rows
 
 
 def _terms(scores: Array, of_probabilities: bool, unit: float) -> Array:

@@ -30,8 +30,10 @@ from imbcore.components.specs import spelled
 from imbcore.compute.parallel import jobs, parallel_map, spans
 from imbcore.data.copies import row_hashes
 from imbcore.data.dataset import Dataset
-from imbcore.data.lineage import present_rows
+from imbcore.data.labels import notice_alike_labels
+from imbcore.data.lineage import SYNTHETIC_MARK, present_rows
 from imbcore.data.readers import infer_schema
+from imbcore.data.row_values import in_rows
 from imbcore.data.rows import Rows
 from imbcore.data.splits import inner_folds
 from imbcore.data.tables import Table, as_table
@@ -176,6 +178,7 @@ class Pipeline(Classifier, DecisionGoal):
         """The rows as this pipeline's sampler would see them."""
         data = Dataset(X, y, sample_weight, groups, times)
         data.require_two_classes()
+        notice_alike_labels(data.classes)
         table = data.as_table()
         choice = self.encoder_choice(table)
         keep = "all" if is_frozen(self.learner) else self.keep
@@ -183,7 +186,8 @@ class Pipeline(Classifier, DecisionGoal):
             keep = [*keep, *(table.names[position] for position in choice.named)]
         rows = Rows(table, functools.partial(infer_schema, y=data.y, keep=keep, as_written=choice.as_written))
         data = data.replace(rows=rows, positive=self.positive_code(data))
-        return data.with_settings(scale=self.scale, group_copies=self.group_copies)
+        heeds_mark = keep != "all" and SYNTHETIC_MARK not in keep
+        return data.with_settings(scale=self.scale, group_copies=self.group_copies, heeds_synthetic_mark=heeds_mark)
 
     def training_set(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None) -> Dataset:
         """The `dataset` to fit to. Only the ratios of weights count, and a row of weight 0 is not there at all."""
@@ -194,8 +198,7 @@ class Pipeline(Classifier, DecisionGoal):
             data = self.dataset(table, kept.classes[kept.y], kept.weights, kept.groups, kept.times)
         if data.weights is None:
             return data
-        shares = data.weights / data.weights.max()
-        return data.with_weights(shares / shares.mean())
+        return data.with_weights(in_rows(data.weights, data.y))
 
     def encoder_choice(self, table: Table) -> EncoderChoice:
         """A learner that is already fitted must get the columns as it did then."""

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 
 from imbcore.components.factory import build
 from imbcore.components.foreign import blamed_on
 from imbcore.data.dataset import Dataset
 from imbcore.data.splits import inner_folds
+from imbcore.errors import ImbcoreError
 
 GRIDS = ("param_grid", "param_distributions", "search_spaces")
 
@@ -41,4 +43,10 @@ def run_search(model: Any, path: str, search: Any, data: Dataset) -> tuple[Any, 
         outer.set_params(refit=False)
     with blamed_on(type(search).__name__):
         outer.fit(data.as_table().native, data.classes[data.y], **routed)
+    scores = [values for name, values in outer.cv_results_.items() if name.startswith("mean_test")]
+    if np.isnan(scores).all():
+        raise ImbcoreError(
+            f"Every score of the {type(search).__name__} failed. A scorer such as 'f1' needs the labels 0 and 1: "
+            f"use imbcore.metric('f1'), which knows the positive class."
+        )
     return outer, clone(inner).set_params(**outer.best_params_).learner

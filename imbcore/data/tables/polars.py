@@ -134,7 +134,13 @@ class ArrowTable(PolarsTable):
     """A pyarrow table, record batch or array, which polars views without a copy."""
 
     def __init__(self, values: Any) -> None:
-        super().__init__(pl.DataFrame(values) if hasattr(values, "schema") else pl.Series(values))
+        def stored(series: pl.Series) -> pl.Series:
+            return series.ext.storage() if isinstance(series.dtype, pl.BaseExtension) else series
+
+        is_table = hasattr(values, "schema")
+        super().__init__(
+            pl.DataFrame(list(map(stored, pl.DataFrame(values)))) if is_table else stored(pl.Series(values))
+        )
         self.given = values
 
     def finished(self, result: Any, n_kept: int) -> Any:

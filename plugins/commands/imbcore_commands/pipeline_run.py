@@ -30,7 +30,11 @@ def run(model: Pipeline, source: str | None, reading: ReadOptions, roles: Roles,
     model.validate()
     metrics = list(named_metrics(request.metric or [*DEFAULT_METRICS, *filter(None, [model.optimise])]))
     _check(request, source, roles)
-    problem = digits_problem(reading, roles) if source is None else read_problem(TableFile(source, reading), roles)
+    problem = (
+        digits_problem(reading, roles)
+        if source is None
+        else read_problem(TableFile(source, reading), roles, with_synthetic_rows=bool(request.test))
+    )
     model.set_params(positive=problem.positive)
     if not request.as_json:
         show_problem(problem)

@@ -7,7 +7,8 @@ import polars as pl
 
 from imbcore import Array, Dataset, Matrix
 from imbcore.compute import spans
-from imbcore.data import donors_of, new_rows_of, parents_of
+from imbcore.data import PolarsTable, donors_of, new_rows_of, parents_of, synthetic_rows
+from imbcore.errors import quietly
 from imbcore_tables import Batch, Numbers, Problem, Spelling, TableFile, beside, stacked
 
 CELLS_PER_BATCH, FEWEST_ROWS_PER_BATCH = 1 << 19, 2000
@@ -24,7 +25,12 @@ def resampled_batches(
     parents = parents_of(drawn) if provenance else None
 
     def traced(rows: pl.DataFrame, span: slice) -> pl.DataFrame:
-        return rows if parents is None else beside(rows, _provenance(drawn, parents, problem.rows, span))
+        if parents is None:
+            return rows
+        marks, *others = _provenance(drawn, parents, problem.rows, span)
+        with quietly():  # A row that an earlier run made is still synthetic.
+            marks = marks.scatter(synthetic_rows(PolarsTable(rows)), True)
+        return beside(rows, [marks, *others])
 
     donor_parts, start = [], 0
     for batch in file.batches():

@@ -133,7 +133,7 @@ class TestVote:
     def test_weights_follow_their_rows_or_are_refused(self):
         X, y = blobs(30, 10)
         for member in fitted(Vote(learner=Spy(), bootstrap="after"), X, y, "smote", np.arange(1, 41)).learner_.members_:
-            np.testing.assert_allclose(member.weights_, (member.rows_ + 1) / 20.5)
+            np.testing.assert_allclose(member.weights_ / (member.rows_ + 1), member.weights_[0] / (member.rows_[0] + 1))
         with pytest.raises(imbcore.ImbcoreError, match="cannot take sample weights"):
             fitted(Vote(learner="knn"), X, y, weights=np.ones(40))
 

@@ -18,7 +18,7 @@ ROW_NUMBER = re.compile(r"index|idx|level_0|_c0|row([ _]?(nr|no|number|names))?|
 PROVENANCE = (SYNTHETIC_MARK, "source_row", "parent_rows")
 FEWEST_ROWS = 30
 """In fewer rows than this, any column may be all different by chance."""
-FEWEST_ENTITIES = 20
+FEWEST_ENTITIES, MOST_ROWS_OF_ENTITY, DEPENDENT = 20, 30, 0.75
 
 
 class NoFeatures(NamedTuple):
@@ -33,17 +33,13 @@ def is_named_as_identifier(name: str) -> bool:
     return bool({words[0], words[-1]} & {"id", "uuid", "guid", "identifier"} or GLUED_ID.fullmatch("".join(words)))
 
 
-def no_features(
-    columns: Sequence[Column], names: Sequence[str] | None, y: Array, keep: Collection[str], option: str
-) -> NoFeatures:
-    """Find them, with a notice that names `option` as the way to keep them."""
-    names = names or [str(index) for index in range(len(columns))]
+def no_features(columns: Sequence[Column], names: Sequence[str], y: Array, keep: Collection[str]) -> NoFeatures:
     kept, identifiers, constants = set(map(str, keep)), [], []
     n_blank = next((at for at, name in enumerate(names) if name != f"column_{at + 1}"), 0)  # As a reader names them.
     for index, (name, column) in enumerate(zip(names, columns, strict=True)):
         if name in kept:
             continue
-        if SYNTHETIC_MARK in names and name in PROVENANCE:
+        if name.removeprefix("input_") in PROVENANCE and SYNTHETIC_MARK in names:
             identifiers.append(index)
         elif _is_constant(column):
             constants.append(index)
@@ -51,14 +47,15 @@ def no_features(
             identifiers.append(index)
         elif (codes := _codes(column)) is not None:
             names_rows = index < n_blank < 3 or _names_rows(name, column, codes, is_first=index == 0)
-            if names_rows or _names_entities(name, codes, y, [*columns[:index][:30], *columns[index + 1 : index + 30]]):
+            if names_rows or _names_entities(name, codes, y, columns, index):
                 identifiers.append(index)
-    if len(identifiers) + len(constants) == len(names):
-        return NoFeatures([], [])
-    for found, what in ((identifiers, "an identifier"), (constants, "constant")):
-        if found:
-            notice(f"Left out as {what}: {listing(repr(names[index]) for index in found)}. Undo with {option}.")
-    return NoFeatures(identifiers, constants)
+    return NoFeatures([], []) if len(identifiers) + len(constants) == len(names) else NoFeatures(identifiers, constants)
+
+
+def notice_left_out(found: NoFeatures, names: Sequence[str], option: str) -> None:
+    for positions, what in zip(found, ("an identifier", "constant"), strict=True):
+        if positions:
+            notice(f"Left out as {what}: {listing(repr(names[at]) for at in positions)}. Undo with {option}.")
 
 
 def _is_constant(column: Column) -> bool:
@@ -114,36 +111,44 @@ def _names_rows(name: str, column: Column, codes: Array, is_first: bool) -> bool
     expected_ties = np.sum(2 / np.convolve(gaps, np.ones(5), "valid"))
     if expected_ties > 10 + 30 * (n_rows - len(distinct)):
         return True
-    digits = {len(str(int(value))) for value in distinct[[0, -1]]}
-    is_named = (
-        is_id or NUMBERING.search(" ".join(name_words(name))) or (is_first and re.fullmatch(r"(column_)?\d+", name))
-    )
-    return bool(share > 0.85 and distinct[0] > 0 and min(digits) >= 5 and is_named)
+    first, lower, median, upper, last = np.quantile(distinct.astype(np.float64), [0, 0.25, 0.5, 0.75, 1])
+    is_even = upper - lower > 0.4 * (last - first)  # Amounts thin out towards their ends.
+    is_numbering = NUMBERING.search(" ".join(name_words(name))) or (is_first and re.fullmatch(r"(column_)?\d+", name))
+    return bool(share > 0.85 and first >= 10_000 and (is_id or (is_numbering and (is_even or median >= 1e6))))
 
 
-def _shares_classes(codes: Array, y: Array) -> bool:
-    """Whether many values repeat, and the rows that share one nearly always share their class."""
+def _label_variation(codes: Array, y: Array) -> float:
+    """How much the label varies among rows that share a value, at most, if 1 is what chance would give."""
     codes, y = codes[codes >= 0], y[codes >= 0]
     sizes = np.bincount(codes, minlength=1)
-    if np.count_nonzero(sizes) < FEWEST_ENTITIES or sizes[sizes > 1].sum() < len(y) / 10:
-        return False
-    for is_class in (y == code for code in np.argsort(-np.bincount(y))[:2]):
-        by_chance = 2 * np.var(is_class) * (len(y) - np.count_nonzero(sizes))
-        disagreements = by_chance * _share_within(codes, is_class)
-        if disagreements + 4 * np.sqrt(disagreements + 1) > 0.45 * by_chance:
-            return False
-    return True
+    if np.count_nonzero(sizes) < FEWEST_ENTITIES or sizes[sizes > 1].sum() < len(y) / 10 or np.ptp(y) == 0:
+        return 1.0
+    is_largest = y == np.bincount(y).argmax()
+    by_chance = 2 * np.var(is_largest) * (len(y) - np.count_nonzero(sizes))
+    disagreements = by_chance * _share_within(codes, is_largest)
+    return float((disagreements + 3 * np.sqrt(disagreements + 1)) / by_chance)
 
 
-def _names_entities(name: str, codes: Array, y: Array, others: Sequence[Column]) -> bool:
-    """A strong feature also sorts the classes. So the name must agree, or the rows be alike in their other numbers."""
-    if not _shares_classes(codes, y):
+def _names_entities(name: str, codes: Array, y: Array, columns: Sequence[Column], own: int) -> bool:
+    """A strong feature sorts the classes too. But an entity has one label, or a few rows that are alike."""
+    variation, is_named, is_known = _label_variation(codes, y), is_named_as_identifier(name), codes >= 0
+    if variation > DEPENDENT:
         return False
-    if is_named_as_identifier(name):
+    has_few_rows = is_known.sum() <= MOST_ROWS_OF_ENTITY * np.count_nonzero(np.bincount(codes[is_known]))
+    if is_named and variation < (0.4 if has_few_rows else 0.08):
         return True
-    numbers = (column.numbers()[codes >= 0] for column in others if column.kind <= Kind.INTEGER)
-    shares = [_share_within(codes[codes >= 0], np.nan_to_num(values)) for values in numbers]
-    return len(shares) > 1 and float(np.median(shares)) < 0.2
+    others = [column for index, column in enumerate(columns) if index != own and column.kind <= Kind.INTEGER][:30]
+    shares = [_share_within(codes[is_known], np.nan_to_num(column.numbers()[is_known])) for column in others]
+    if is_named:
+        if not (are_alike := has_few_rows and bool(shares) and np.median(shares) < 0.5):
+            notice(f"Rows share values of {name!r}. If they are of one person or thing, group by it (--group).")
+        return bool(are_alike)
+    # The next value of a quantity, such as an age, has much the same rows. The next person has others.
+    is_quantity = (
+        columns[own].kind != Kind.CATEGORY
+        and _label_variation(np.where(is_known, codes // 2, -1), y) < variation + 0.15
+    )
+    return has_few_rows and not is_quantity and len(shares) > 1 and bool(np.quantile(shares, 0.8) < 0.2)
 
 
 def _share_within(codes: Array, values: Array) -> float:
@@ -157,11 +162,15 @@ def _share_within(codes: Array, values: Array) -> float:
 def entities_of(identifiers: Mapping[str, Column], y: Array, times: Any = None) -> Array | None:
     """Each row's group, if one of these identifiers names people or things. A row that has none is alone."""
     numbered = {name: _codes(column) for name, column in identifiers.items() if not _is_constant(column)}
-    found = {name: codes for name, codes in numbered.items() if codes is not None and _shares_classes(codes, y)}
+    found = {
+        name: codes for name, codes in numbered.items() if codes is not None and _label_variation(codes, y) <= DEPENDENT
+    }
     # Of nested entities, such as patients and their visits, the fewest keep the others whole.
     for name in sorted(found, key=lambda name: len(np.unique(found[name]))):
         groups = np.where(found[name] < 0, found[name].max() + 1 + np.arange(len(y)), found[name])
         if leaves_a_past(groups, times):
-            notice(f"The label hardly varies within {name!r}, so rows that share one stay on one side of every split.")
+            notice(
+                f"Rows that share a value of {name!r} tend to share their label, so they stay together in every split."
+            )
             return groups
     return None

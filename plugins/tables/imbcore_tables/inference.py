@@ -7,15 +7,22 @@ import attrs
 import numpy as np
 
 from imbcore import Array, TypedRows
-from imbcore.data import ArrayTable, Column, Kind, SparseTable, Table
+from imbcore.data import ArrayTable, Column, Kind, SparseTable, Table, as_table
 from imbcore_tables.forks import stand_in
-from imbcore_tables.identifiers import entities_of, is_named_as_identifier, is_whole, no_features
+from imbcore_tables.identifiers import (
+    NoFeatures,
+    entities_of,
+    is_named_as_identifier,
+    is_whole,
+    no_features,
+    notice_left_out,
+)
 from imbcore_tables.levels import level_reading
 from imbcore_tables.oddities import notice_other_words, typical_sizes
 from imbcore_tables.schema import TableSchema
 from imbcore_tables.typed_text import TypedText
 
-MOST_LEVELS_OF_NUMBERS = 100
+MOST_LEVELS_OF_NUMBERS, MOST_TIMES_OF_DAY = 100, 12
 
 
 def infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written: Collection[int]) -> TypedRows:
@@ -33,22 +40,20 @@ def infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written
     def column(position: int) -> Column:
         return texts[position].values if position in texts else table.columns[position]
 
-    identifiers, constants = list[int](), list[int]()
+    labels, found = names or list(map(str, range(table.shape[1]))), NoFeatures([], [])
     if is_frame and keep != "all":
-        kept = [*keep, *(names[position] for position in as_written)] if names else keep
-        identifiers, constants = no_features(
-            list(map(column, range(table.shape[1]))), names, y, kept, option="Pipeline's `keep`"
-        )
+        found = no_features(list(map(column, range(table.shape[1]))), labels, y, keep)
+    # Another library's transformer chooses its own columns, perhaps by position.
+    identifiers, constants = left_out = NoFeatures(*([at for at in part if at not in as_written] for part in found))
+    notice_left_out(left_out, labels, option="Pipeline's `keep`")
     used = sorted(set(range(table.shape[1])) - {*identifiers, *constants})
     indices = {position: index for index, position in enumerate(used)}
     retyped = {indices[at]: text.values for at, text in texts.items() if at in indices}
 
     second_readings = {}
-    for position in [at for at in indices if at not in as_written] if names or texts else ():
+    for position in [at for at in indices if at not in as_written] if is_frame or texts else ():
         other_words = texts[position].other_words if position in texts else None
-        if other_words is not None or (
-            names and is_named_as_identifier(names[position]) and is_whole(column(position))
-        ):
+        if other_words is not None or _may_be_codes(column(position), labels[position]):
             has_numbers = len(np.unique(column(position).numbers())) <= MOST_LEVELS_OF_NUMBERS or other_words is None
             second_readings[len(used)] = indices[position], has_numbers
             retyped[len(used)] = level_reading(column(position), other_words, has_numbers)
@@ -81,8 +86,19 @@ def infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written
             Kind.INTEGER
         )
     schema = attrs.evolve(rows.schema, kinds=kinds, typical_sizes=typical_sizes(rows.cells))  # type: ignore[call-arg]
-    entities = entities_of({names[at] if names else str(at): column(at) for at in identifiers}, y)
+    candidates = {labels[at]: column(at) for at in found.identifiers}
+    if table.library == "pandas" and is_named_as_identifier(str(table.native.index.name)):
+        candidates[str(table.native.index.name)] = as_table(table.native.index.to_frame()).columns[0]
+    entities = entities_of(candidates, y)
     return attrs.evolve(rows, schema=schema, entities=entities)
+
+
+def _may_be_codes(column: Column, name: str) -> bool:
+    """Whole numbers under the name of an identifier, or a few times of day such as the starts of shifts."""
+    if column.kind == Kind.TIME:
+        values, missing = column.stored()
+        return values.dtype.kind == "m" and len(np.unique(values[~missing])) <= MOST_TIMES_OF_DAY
+    return is_named_as_identifier(name) and is_whole(column)
 
 
 def _without_origin(table: Table, *arguments: Any) -> TypedRows:

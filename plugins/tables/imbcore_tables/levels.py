@@ -66,7 +66,7 @@ def level_reading(values: Column, other_words: Array | None, with_numbers: bool)
     levels = np.where(np.isnan(numbers), "", A_VALUE).astype(object)
     if with_numbers:
         distinct, codes = np.unique(numbers, return_inverse=True)
-        levels = np.array(["" if number != number else f"{number:.15g}" for number in distinct.tolist()], object)[codes]
+        levels = np.array(["" if number != number else f"{number:.12g}" for number in distinct.tolist()], object)[codes]
     if other_words is not None:
         levels = np.where(other_words == "", levels, other_words)
     return ObjectColumn(levels)

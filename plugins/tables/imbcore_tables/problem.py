@@ -8,10 +8,19 @@ import numpy as np
 import polars as pl
 
 from imbcore import Array, ImbcoreError, notice
-from imbcore.data import PolarsColumn, PolarsTable, Table, default_positive, read_labels, require_label, synthetic_rows
+from imbcore.data import (
+    SYNTHETIC_MARK,
+    PolarsColumn,
+    PolarsTable,
+    Table,
+    default_positive,
+    read_labels,
+    require_label,
+    synthetic_rows,
+)
 from imbcore.errors import listing
 from imbcore_tables.formats import Roles
-from imbcore_tables.identifiers import PROVENANCE, entities_of, is_named_as_identifier, no_features
+from imbcore_tables.identifiers import PROVENANCE, entities_of, is_named_as_identifier, no_features, notice_left_out
 from imbcore_tables.oddities import notice_other_words
 from imbcore_tables.reading import TableFile, exactly
 from imbcore_tables.schema import Source
@@ -115,7 +124,7 @@ def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = Fals
         )
     labels = file_labels(file, as_written[target] if target in as_written else table[target])
     rows = labelled_rows(labels, file.path.name)
-    if not with_synthetic_rows:
+    if not with_synthetic_rows and SYNTHETIC_MARK not in (target, *kept):
         rows = np.setdiff1d(rows, synthetic_rows(PolarsTable(table)))
     if len(rows) < len(labels):
         table, lines, labels, as_written = table[rows], lines[rows], labels[rows], as_written[rows]
@@ -165,7 +174,8 @@ def _features(
     judged = list(map(PolarsColumn, parser.typed(pl.DataFrame(columns))))
     for name, words in parser.other_words.items():
         notice_other_words(name, words.drop_nulls().unique().to_list())
-    ids, constants = no_features(judged, names, y, kept, "--keep")
+    ids, constants = found = no_features(judged, names, y, kept)
+    notice_left_out(found, names, "--keep")
     columns = [column for index, column in enumerate(columns) if index not in {*ids, *constants}]
     if derived := [name for name in cut_from(labels, columns) if name not in kept]:
         notice(f"Left out, since the target is cut from them: {listing(map(repr, derived))}. Undo with --keep.")
@@ -220,5 +230,6 @@ def require_numbers(column: pl.Series, place: Callable[[int], str], is_weight: b
         raise ImbcoreError(f"Column {column.name!r} must hold dates or numbers, but {place(row)} has {column[row]!r}.")
     is_wrong = column.is_null() | ((column < 0) | ~column.is_finite() if is_weight else False)
     for row in is_wrong.arg_true().head(1):
+        found = "none" if column[row] is None else column[row]
         needs = "a weight of 0 or more" if is_weight else "a time"
-        raise ImbcoreError(f"Column {column.name!r} must give every row {needs}, but {place(row)} has none.")
+        raise ImbcoreError(f"Column {column.name!r} must give every row {needs}, but {place(row)} has {found}.")

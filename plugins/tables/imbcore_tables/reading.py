@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import polars as pl
 
-from imbcore import ImbcoreError
+from imbcore import ImbcoreError, notice
 from imbcore.compute import prefetched, require_memory
 from imbcore.errors import listing, suggestion
 from imbcore_tables.formats import Batch, RawTable, ReadOptions, format_of, is_remote
@@ -78,11 +78,22 @@ class TableFile:
         batches, self._unread = self._unread or self.format.read(self.path, self.options).batches, None
         is_empty = True
         for batch in batches:
+            batch = self._without_repeated_headers(batch) if self.raw.has_header else batch
             if not batch.rows.is_empty():
                 is_empty = False
                 yield Batch(batch.rows.rename(dict(zip(self.raw.columns, self.columns, strict=True))), batch.lines)
         if is_empty:
             raise ImbcoreError(f"{self.path.name} names its columns but has no rows.")
+
+    def _without_repeated_headers(self, batch: Batch) -> Batch:
+        """Files that were joined end to end each bring their own."""
+        last = batch.rows[:, -1]
+        if batch.rows.width < 2 or last.dtype != pl.String or not (is_header := last.eq_missing(last.name)).any():
+            return batch
+        other = batch.rows[:, -2]
+        if (is_header := is_header & other.cast(pl.String).eq_missing(other.name)).any():
+            notice(f"The header is repeated on {self.place(batch.lines.filter(is_header)[0])}, and is left out there.")
+        return Batch(batch.rows.filter(~is_header), batch.lines.filter(~is_header))
 
     def expect(self, wanted: Mapping[str, Wanted]) -> None:
         """Say what some columns hold, where that is known beforehand."""

@@ -8,6 +8,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from sklearn.compose import make_column_transformer
 
 import imbcore
 
@@ -212,3 +213,74 @@ def test_each_input_row_has_one_output_row_under_its_own_number(cli):
     result_of(cli, "--save", "model", x=NOISE, z=NOISE + Y, y=Y)
     Path("later.csv").write_text("x,z\n-,-\n1,2\n,\n3,4\n")
     assert pl.read_csv(io.StringIO(cli("predict", "model", "later.csv").stdout))["row"].to_list() == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["1A", "1", "2", "3", "2B"],
+        ["1b", "1a", "2a", "2b"],
+        ["3G", "2G", "4G", "5G"],
+        ["12:00", "08:00", "16:00", "20:00"],
+        ["038", "38", "401", "V45", "428"],
+        ["250.1", "250.10", "401.9", "V45", "428"],
+        ["1E1", "10", "100", "2B", "7"],
+        [">20", "1", "2", "3", "4"],
+    ],
+)
+def test_codes_that_look_like_numbers_stay_apart_whatever_rows_come_with_them(levels):
+    X = pd.DataFrame({"code": np.where(Y, levels[0], RNG.choice(levels[1:], 600))})
+    model = fitted(X)
+    together = model.predict_proba(pd.DataFrame({"code": levels}))[:, 1]
+    assert together.round().tolist() == [1] + [0] * (len(levels) - 1)
+    assert [model.predict_proba({"code": level})[0, 1] for level in levels] == pytest.approx(together)
+
+
+def test_numbers_in_several_units_are_refused_but_a_plural_is_no_other_unit():
+    with pytest.raises(imbcore.ImbcoreError, match="'x' holds numbers in several units"):
+        fitted(pd.DataFrame({"x": [f"{abs(value):.3f} {'DR' if value < 0 else 'CR'}" for value in NOISE]}))
+    days = [f"{count} days" if count > 1 else "1 day" for count in RNG.integers(1, 30, 600)]
+    assert fitted(pd.DataFrame({"x": days})).get_feature_names_out().tolist() == ["x"]
+
+
+def test_a_strong_feature_is_no_entity():
+    rng = np.random.default_rng(1)
+    product, age = rng.integers(0, 40, 3000), rng.integers(18, 90, 1000)
+    y = rng.random(3000) < np.where(product % 7 == 0, 0.95, 0.01)
+    with_attributes = pd.DataFrame({"product_id": product, "price": NOISE[product], "weight": NOISE[product + 40]})
+    with_relatives = pd.DataFrame(
+        {"age": age, "worked": age - rng.integers(17, 20, 1000), "tenure": age / 2 + rng.random(1000)}
+    )
+    platelets = pd.DataFrame({"platelet_number": (NOISE * 4e4 + 3e5).astype(int), "x": NOISE[::-1]})
+    for X, labels in ((with_attributes, y), (with_relatives, age > 66), (platelets, Y)):
+        assert imbcore.Pipeline(learner="logistic").fit(X, labels).schema_.identifiers == []
+
+
+@pytest.mark.parametrize("route", ["column", "index", "transformer"])
+def test_an_entity_whose_labels_sometimes_differ_stays_together_by_any_route(route):
+    rng, patients = np.random.default_rng(2), np.arange(900) // 6
+    X = pd.DataFrame(rng.normal(size=(150, 4))[patients] + rng.normal(0, 0.01, (900, 4)), columns=list("abcd"))
+    X, y = X.assign(patient_id=patients), Y[patients] ^ (rng.random(900) < 0.08)
+    encoder = make_column_transformer(("passthrough", list("abcd"))) if route == "transformer" else None
+    X = X.set_index("patient_id") if route == "index" else X
+    assert imbcore.evaluate(imbcore.Pipeline(encoder=encoder, learner="knn"), X, y)["roc-auc"].mean < 0.62
+
+
+def test_files_that_were_joined_end_to_end_are_one_table(tmp_path):
+    text = pl.DataFrame({"x": NOISE, "y": Y.astype(int)}).write_csv()
+    (tmp_path / "two.csv").write_text(text + text)
+    assert imbcore.read_table(tmp_path / "two.csv")["x"].to_list() == [*NOISE, *NOISE]
+
+
+def test_a_row_stays_marked_as_synthetic_through_a_second_resample(cli):
+    pl.DataFrame({"a": NOISE, "b": NOISE[::-1], "y": Y}).write_csv("0.csv")
+    for step, sampler in enumerate(["smote", "random-over"]):
+        cli("resample", f"{step}.csv", "--target", "y", "--sampler", sampler, "--provenance", "-o", f"{step + 1}.csv")
+    described = cli.json("pipeline", "2.csv", "--target", "y", *QUICK)["data"]
+    assert (described["rows"], described["features"]) == (600, 2)
+    assert cli.json("pipeline", "1.csv", "--target", "is_synthetic", *QUICK)["data"]["rows"] == 2 * (~Y).sum()
+
+
+def test_labels_from_a_program_that_read_alike_are_named():
+    with pytest.warns(imbcore.Notice, match="'0' and 'False' count as different classes"):
+        imbcore.Pipeline(learner="tree").fit(NOISE[:, None], np.resize(["0", "1", "False", "True"], 600))

@@ -13,7 +13,7 @@ DATE = (
     rf"(?P<b>\d\d?|{MONTH_NAME})(?:st|nd|rd|th)?[-/., ]{{1,2}}(?P<c>\d{{4}}|\d\d?)(?:,?[T ]+{CLOCK} ?(?P<half>[ap]m)?"
     r" ?(?P<zone>Z|UTC|GMT|(?P<zone_sign>[+-])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?$"
 )
-DURATION = rf"(?i)^(?:(?P<days>-?\d+) days?,? ?\+?)?(?:{CLOCK} ?(?P<half>[ap]m)?)?$"
+DURATION = rf"(?i)^(?:(?P<days>-?\d+) days?,? ?\+?)?(?:{CLOCK} ?(?P<half>[ap]m)?Z?)?$"
 SHORT_FORMS = {
     rf"(?i)^(\d\d?)({MONTH_NAME})(\d{{4}}|\d\d)$": "${1} ${2} ${3}",
     r"^((?:19|20)\d\d)[-/](0[1-9]|1[0-2])$": "${1}-${2}-01",

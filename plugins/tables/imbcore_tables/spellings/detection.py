@@ -15,6 +15,7 @@ from imbcore_tables.spellings.words import TRUE_OR_FALSE
 
 Wanted = Literal["numbers", "dates", "durations", "words"]
 Spelling = Numbers | Dates | Durations | Literal["words"]
+FEW_VALUES, MANY_VALUES = 10, 100
 DATE_WORDS = {"date", "dt", "datum", "fecha", "dob"}
 
 
@@ -33,6 +34,7 @@ class ColumnSample:
     wanted: Wanted | None
     in_training: Spelling | None
     """The column's spelling in the file that a model was trained on."""
+    is_lenient: bool
     is_file: bool
 
     def spelling(self, order: str | None, decimal: str | None, told: set[str], likely: str | None) -> Spelling:
@@ -49,8 +51,10 @@ class ColumnSample:
         marks = self.decimal_marks
         plain = Numbers(marks[0] if len(marks) == 1 else ".", *self._usual_affixes(), is_marked=bool(marks))
         values = plain.parse(self.sample)
-        if self.wanted is None and (not self._is_mostly(values) or self._holds_codes):
+        if self.wanted is None and (not self._is_mostly(values) or self._holds_codes(plain, values)):
             return "words"
+        if self.wanted is None:
+            self._refuse_several_units(plain, values)
         if found := self._as_numbered_dates(values):
             return found
         self._check_unit(plain)
@@ -68,6 +72,8 @@ class ColumnSample:
         return [mark for mark in fits if fits[mark] == max(fits.values()) > len(self.marked) / 2]
 
     def _usual_affixes(self) -> tuple[str, str]:
+        if self.is_lenient and isinstance(self.in_training, Numbers):  # What is a word must not depend on the batch.
+            return self.in_training.prefix, self.in_training.suffix
         parts = numbers.pieces(self.sample).drop_nulls()
         prefix, suffix = (min(parts[end].mode(), default="") for end in ("prefix", "suffix"))
         return prefix, suffix
@@ -95,9 +101,9 @@ class ColumnSample:
             and self.in_training.unit
             and found.unit not in ("", self.in_training.unit)
         ):
-            raise ImbcoreError(
-                f"Column {self.sample.name!r} is in {found.unit!r}, but was in {self.in_training.unit!r} in training."
-            )
+            now = (found.prefix + found.suffix).strip()
+            before = (self.in_training.prefix + self.in_training.suffix).strip()
+            raise ImbcoreError(f"Column {self.sample.name!r} is in {now!r}, but was in {before!r} in training.")
 
     def _as_dates(self, order: str | None) -> Dates | None:
         sample = self.sample
@@ -141,14 +147,35 @@ class ColumnSample:
     def _is_mostly(self, values: pl.Series) -> bool:
         """Whether most cells have a value in this reading, or the others are only a few different marks."""
         words = self.sample.filter(values.is_null())
-        return 2 * len(words) < len(values) or words.n_unique() <= min(10, values.n_unique() / 10)
+        return 2 * len(words) < len(values) or words.n_unique() <= min(FEW_VALUES, values.n_unique() / 10)
 
-    @property
-    def _holds_codes(self) -> bool:
-        """Whole numbers with leading zeros, or too long to count anything, as postal codes and accounts are."""
-        sample = self.sample
-        is_too_long = sample.cast(pl.Int64, strict=False).has_nulls()
-        return bool(sample.str.contains(r"^[0-9]+$").all() and (is_too_long or sample.str.contains(r"^0\d\d").any()))
+    def _holds_codes(self, spelling: Numbers, values: pl.Series) -> bool:
+        """Postal codes, accounts, wards and diagnoses look like numbers, but that reading would merge or lose some."""
+        read, n_values = self.sample.filter(values.is_not_null()), self.sample.n_unique()
+        is_too_long = read.cast(pl.Int64, strict=False).has_nulls()
+        if read.str.contains(r"^[0-9]+$").all() and (is_too_long or read.str.contains(r"^0\d\d").any()):
+            return True
+        if n_values <= FEW_VALUES and self.sample.str.contains(r"^\w+$").all() and read.str.contains(r"\pL$").any():
+            return True
+        is_merging = read.n_unique() > values.drop_nulls().n_unique()
+        return (
+            n_values <= MANY_VALUES
+            and values.has_nulls()
+            and (is_merging or self._in_other_units(spelling, values) > 0.05)
+        )
+
+    def _in_other_units(self, spelling: Numbers, values: pl.Series) -> float:
+        """The share of the cells that are numbers too, but have another unit, or none."""
+        others = numbers.pieces(self.sample.filter(values.is_null())).drop_nulls()
+        return float(((others["prefix"] + others["suffix"]).str.strip_chars() != spelling.unit).sum() / len(values))
+
+    def _refuse_several_units(self, spelling: Numbers, values: pl.Series) -> None:
+        if values.has_nulls() and self._in_other_units(spelling, values) > 0.05:
+            usual, other = (self.sample.filter(rows)[0] for rows in (values.is_not_null(), values.is_null()))
+            raise ImbcoreError(
+                f"Column {self.sample.name!r} holds numbers in several units, such as {usual!r} and {other!r}. "
+                f"Convert them to one, or make the column categorical (--categorical)."
+            )
 
     def _remedy(self, options: str) -> str:
         return f"Say which with {options}." if self.is_file else "Convert the column before you pass it."

@@ -1,12 +1,15 @@
 """Numbers as people write them: `1,234.5`, `1.234,5`, `$12`, `USD 5`, `5.1kg`, `36 months`."""
 
+import re
+
 import attrs
 import numpy as np
 import polars as pl
 
 LARGEST_EXACT = 2**53
 CURRENCY = r"\p{Sc}"
-CODES = "USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|RUB|TRY|KRW|SGD|HKD|IDR|NGN|Rs"
+PLURAL = r"([a-z]{3})s$"
+CODES = "USD|EUR|GBP|JPY|CNY|CHF|CAD|AUD|NZD|INR|BRL|MXN|ZAR|SEK|NOK|DKK|PLN|CZK|HUF|RUB|TRY|KRW|SGD|HKD|IDR|NGN|Rs[.]?"
 AFFIXED = rf"^(?P<sign>[+-]?)(?P<prefix>(?:[A-Z]{{0,2}}{CURRENCY}|{CODES}) ?)?"
 AFFIXED += r"(?P<digits>[+-]?[\d.,' ]*\d[.,]?(?:[eE][+-]?\d+)?)"
 AFFIXED += rf"(?P<suffix> ?[%{CURRENCY}]| [\pL°][\pL\d/°]{{0,11}}|[\pL°][\pL/°]{{0,4}}[23]?)?$"
@@ -25,6 +28,7 @@ def pieces(words: pl.Series) -> pl.DataFrame:
     """Each cell's `prefix`, signed `digits` and `suffix`, which are null if it is no number."""
     plain = words.str.normalize("NFKC").str.replace("\N{MINUS SIGN}", "-", literal=True)
     plain = plain.str.replace(r"^\((.*\d.*)\)$", "-${1}")  # As accountants write a negative amount.
+    plain = plain.str.replace(r"^(\d[\d.,]*[.,]\d+)-$", "-${1}")  # And as their ledgers do.
     parts = plain.str.extract_groups(AFFIXED).struct.unnest()
     return parts.select(pl.col("prefix", "suffix").fill_null(""), digits=pl.col("sign") + pl.col("digits"))
 
@@ -41,7 +45,7 @@ class Numbers:
 
     @property
     def unit(self) -> str:
-        return (self.prefix + self.suffix).strip()
+        return re.sub(PLURAL, r"\1", (self.prefix + self.suffix).strip())
 
     def settles(self, words: pl.Series) -> bool:
         """Whether this spelling, if it fits these later words, leaves no doubt of what they mean."""
@@ -53,7 +57,8 @@ class Numbers:
         digits = pl.col("digits")
         fits = digits.str.contains(GRAMMARS[self.decimal])
         # Beside 1.2 M or 50%, a bare number is on another scale. Beside $12 it is not.
-        has_unit = (pl.col("suffix").str.strip_chars() == self.suffix.strip()) | digits.str.contains(r"^[0.,]+$")
+        suffix = pl.col("suffix").str.strip_chars().str.replace(PLURAL, "${1}")
+        has_unit = (suffix == re.sub(PLURAL, r"\1", self.suffix.strip())) | digits.str.contains(r"^[0.,]+$")
         fits &= has_unit & pl.col("prefix").str.strip_chars().is_in(["", self.prefix.strip()])
         bare = digits.str.replace_all(rf"[^\deE+\-{self.decimal}]", "").str.replace(",", ".", literal=True)
         values = parts.select(pl.when(fits).then(bare.cast(pl.Float64, strict=False))).to_series()

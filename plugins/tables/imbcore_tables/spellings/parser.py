@@ -112,6 +112,7 @@ class TextParser:
             marked=marked.filter(marked.str.contains(r"[.,]\d")),
             wanted=wanted,
             in_training=self.in_training.get(text.name),
+            is_lenient=text.name in self.lenient,
             is_file=self.is_file,
         )
 
