@@ -70,7 +70,7 @@ class Component(BaseEstimator):  # type: ignore[misc]
                 raise ImbcoreError(
                     f"{self}: {parameter.name} must be {parameter.constraint.description}, not {value!r}."
                 )
-            for _, built in _built_parts(parameter.kind, parameter.name, value):
+            for _, built in _built_parts(parameter.kind, parameter.name, value) if parameter.kind else ():
                 if isinstance(built, Component):
                     built.validate()
 
@@ -93,7 +93,7 @@ class Component(BaseEstimator):  # type: ignore[misc]
         """The parameters; if `deep`, also those of the parts, whether given as specs or as objects."""
         declared = parameters_of(type(self))
         params = {parameter.name: getattr(self, parameter.name) for parameter in declared}
-        for parameter in declared if deep else ():
+        for parameter in (it for it in declared if deep and it.kind and params[it.name] is not None):
             with contextlib.suppress(ImbcoreError):  # A wrong spec is reported at fit.
                 for path, built in _built_parts(parameter.kind, parameter.name, params[parameter.name]):
                     params.setdefault(path, built)

@@ -1,6 +1,5 @@
 """Out-of-fold scores: the only ground on which to calibrate, to set a threshold or to choose."""
 
-import copy
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -43,7 +42,7 @@ class CrossFitted(Scheme):
 
 
 def folds_of(training: Training, splits: Sequence[Split], rng: Rng) -> list[InnerFold]:
-    """A fold for each split. Learners that are tried on the same folds share the sampler's draws."""
+    """A fold for each split. Learners that start one from copies of its `rng` share the sampler's draws."""
     data, folds = training.data, []
     for (train, test), fold_rng in zip(splits, rng.spawn(len(splits)), strict=True):
         inner = data.take(train).replace(portion=data.portion * len(train) / len(data))
@@ -65,7 +64,7 @@ def out_of_fold(
         training = fold.training
         if not keep_encoding:
             training = Training(with_encoder(training.data.relearnt(), data.encoder), training.sampler)
-        model, held_out = training.train(learner, copy.deepcopy(fold.rng)), nothing
+        model, held_out = training.train(learner, fold.rng), nothing
         if len(fold.test):
             if keep_encoding:
                 features = data.features[fold.test]

@@ -6,7 +6,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 from threadpoolctl import ThreadpoolController
 
@@ -59,7 +59,9 @@ def _libraries(api: str, _imported_modules: int) -> Any:
 def scikit_learn_settings() -> contextlib.AbstractContextManager[None]:
     """This thread's configuration, for another. scikit-learn keeps one for each."""
     config = sys.modules.get("sklearn._config")
-    return contextlib.nullcontext() if config is None else config.config_context(**config.get_config())
+    if config is None or (settings := config.get_config()) == config._global_config:
+        return contextlib.nullcontext()
+    return cast("contextlib.AbstractContextManager[None]", config.config_context(**settings))
 
 
 @contextlib.contextmanager

@@ -98,8 +98,8 @@ def parallel_map(function: Callable[[Item], Result], items: Iterable[Item]) -> l
 def idle_cores() -> Iterator[int]:
     """Lend the cores that are idle to a library that has threads of its own. It gives their number, with this one."""
     with one_blas_thread() as cores:
-        lent = 0
-        while not _is_forked and cores.claim():  # OpenMP's threads do not survive a fork.
+        lent, most = 0, 0 if _is_forked else allowed_cores() - 1  # OpenMP's threads do not survive a fork.
+        while lent < most and cores.claim():
             lent += 1
         try:
             with threads("openmp", 1 + lent):
@@ -187,7 +187,7 @@ class _Batch(Generic[Item, Result]):
             try:
                 if self.cores.is_interrupted:
                     raise KeyboardInterrupt
-                if self.waiting and self.cores.claim():
+                if self.waiting and _allowed.get() != 1 and self.cores.claim():
                     self.helpers.append(_pool().submit(copy_context().run, self._help, scikit_learn_settings()))
                 self.results[index] = self.function(item)
             except BaseException:

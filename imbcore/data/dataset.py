@@ -1,6 +1,7 @@
 """Training rows as samplers, selectors and learners see them."""
 
 import copy
+import operator
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NoReturn, Self, TypeVar
 
@@ -22,6 +23,7 @@ from imbcore.lazy import lazy
 
 Value = TypeVar("Value")
 FIELDS = ("rows", "y", "classes", "weights", "groups", "times", "positive", "portion", "settings")
+_fields_of = operator.attrgetter(*FIELDS)
 
 
 @attrs.frozen
@@ -97,7 +99,7 @@ class Dataset:
         if unknown := changes.keys() - FIELDS:
             raise TypeError(f"A Dataset has no field {unknown.pop()!r}.")
         view = object.__new__(type(self))
-        vars(view).update({name: vars(self)[name] for name in FIELDS}, **changes)
+        vars(view).update(zip(FIELDS, _fields_of(self), strict=True), **changes)
         return view
 
     def __len__(self) -> int:
@@ -168,6 +170,12 @@ class Dataset:
     def features(self) -> Matrix:
         """The finite matrix that learners see."""
         return self.rows.encoded(self.encoder)
+
+    @property
+    def n_features(self) -> int:
+        """The width of `features`, without making them."""
+        made = self.rows.cache.get(self.encoder)
+        return int((self.encoder.encode(self.typed.take(slice(0, 1))) if made is None else made).shape[1])
 
     @property
     def points(self) -> Matrix:

@@ -171,7 +171,7 @@ class TypedRows:
 
     def take(self, rows: Array | slice) -> Self:
         """Some of the rows."""
-        return attrs.evolve(self, cells=self.cells[rows], entities=None)
+        return type(self)(self.schema, self.cells[rows], self.unseen, self.origin, fences=self.fences)
 
     def select(self, columns: Sequence[int]) -> "TypedRows":
         """Some of the columns."""

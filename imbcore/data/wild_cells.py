@@ -7,7 +7,7 @@ from imbcore.arrays import Array, Matrix
 from imbcore.compute.moments import CELLS_PER_TASK, Moments
 from imbcore.compute.parallel import over_spans
 
-FEWEST_ROWS, SAMPLED_ROWS = 20, 64
+FEWEST_ROWS, SAMPLED_ROWS = 20, 32
 LEAST_INFLATION = 2
 """Far cells that do not multiply their column's spread by this much are left as they are."""
 Fences = dict[int, tuple[float, float, float]]

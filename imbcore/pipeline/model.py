@@ -136,7 +136,6 @@ class Pipeline(Classifier, DecisionGoal):
         with jobs(self.n_jobs):
             self.best_params_, chosen, held_out = best_candidate(self._searched(data), data, inner_rng)
             training = training_of(chosen, data, shared)
-            self._describe_rows(training.data)
             tasks: list[Any] = [lambda: training.train(chosen.learner, final_rng)]
             if self._needs_held_out and held_out is None and not isinstance(as_learner(chosen.learner), CrossFitted):
                 tasks.append(
@@ -145,6 +144,7 @@ class Pipeline(Classifier, DecisionGoal):
                     )
                 )
             fitted, *cross_fitted = parallel_map(lambda task: task(), tasks)
+        self._describe_rows(training.data)
         self.learner_: Learner = fitted
         own_held_out = vars(fitted).pop("held_out_", None)
         self._settle(data, cross_fitted[0] if cross_fitted else own_held_out or held_out)
@@ -211,7 +211,7 @@ class Pipeline(Classifier, DecisionGoal):
         self.class_counts_ = data.counts[self.class_codes_]
         self.row_hashes_ = np.unique(row_hashes(data.typed.cells[:: 1 + (len(data) - 1) // REMEMBERED_ROWS]))
         self.n_features_in_ = self.schema_.n_given
-        self.n_features_out_ = self.encoder_.encode(data.typed.take(slice(0, 1))).shape[1]
+        self.n_features_out_ = data.n_features
         self.__dict__.pop("feature_names_in_", None)
         if data.as_table().has_text_names:
             self.feature_names_in_ = np.array(self.schema_.given_names, dtype=object)
@@ -290,7 +290,8 @@ class Pipeline(Classifier, DecisionGoal):
         return sentences
 
     def _classified(self, X: Any) -> Classification:
-        check_is_fitted(self, "learner_")
+        if not hasattr(self, "learner_"):  # scikit-learn's check takes longer than a small prediction.
+            check_is_fitted(self, "learner_")
         rows = self.schema_.read(as_table(X))
         self.schema_.report_changes(rows)
         blocks = spans(len(rows), max(1000, CELLS_PER_PREDICTION // self.n_features_out_))

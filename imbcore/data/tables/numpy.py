@@ -37,7 +37,7 @@ class ArrayColumn(Column):
     def __init__(self, values: Array) -> None:
         self.values = values
 
-    @property
+    @lazy
     def kind(self) -> Kind:
         return kind_of_dtype(self.values.dtype)
 
@@ -89,7 +89,7 @@ class ObjectColumn(ArrayColumn):
                 return values, missing
         return None
 
-    @property
+    @lazy
     def kind(self) -> Kind:
         return Kind.CATEGORY if self.typed is None else kind_of_dtype(self.typed[0].dtype)
 

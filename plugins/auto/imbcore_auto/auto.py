@@ -1,3 +1,4 @@
+import copy
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
@@ -145,6 +146,8 @@ class Auto(CrossFitted):
 
 
 def _tried(candidate: Candidate, folds: list[InnerFold], data: Dataset) -> Tried:
+    # All candidates start a fold from the same random state, and so share one run of the sampler.
+    folds = [fold._replace(rng=copy.deepcopy(fold.rng)) for fold in folds]
     # Every fold keeps the encoding of all the rows, since its models will score new rows.
     held_out, models = out_of_fold(candidate.as_learner(), data, folds, keep_encoding=True, keep_models=True)
     return Tried(candidate, models, held_out.scores)

@@ -68,6 +68,8 @@ class Standard(imbcore.Encoder):
         width = max(1, start + 2 * len(self.cycles_) + sum(map(len, self.hot_levels_.values())))
         what = f"Encoding {len(cells):,} rows as {width:,} features"
         require_memory(8 * len(cells) * width, what, "Use fewer rows or columns.")
+        if self.scale and width == len(numeric) == cells.shape[1]:
+            return np.ascontiguousarray(self._numbers(cells, numeric))
         features = np.zeros((len(cells), width))
         features[:, : len(numeric)] = self._numbers(cells.take(numeric, axis=1) if self.levels_ else cells, numeric)
         features[:, len(numeric) : start] = np.isnan(cells[:, incomplete])
@@ -87,7 +89,11 @@ class Standard(imbcore.Encoder):
     def _numbers(self, numbers: Array, columns: Array) -> Array:
         means = self.statistics_.means[columns]
         if self.scale:
-            numbers = (numbers - means) / self.statistics_.spreads[columns]
+            numbers = numbers - means
+            numbers /= self.statistics_.spreads[columns]
+        if numbers.min(initial=0) > -FARTHEST and numbers.max(initial=0) < FARTHEST:  # Then none is missing either.
+            return numbers
+        if self.scale:
             numbers.clip(-FARTHEST, FARTHEST, out=numbers)
         if (missing := np.isnan(numbers)).any():
             numbers = np.where(missing, 0.0 if self.scale else means, numbers)

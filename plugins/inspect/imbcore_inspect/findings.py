@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from imbcore import Array, Dataset, Pipeline
+import imbcore
+from imbcore import Array, Dataset
 from imbcore_tables import Problem, find_giveaways
 
 NEIGHBOURHOODS = {"safe": (4, 5), "borderline": (2, 3), "rare": (1,), "outlier": (0,)}
@@ -18,7 +19,9 @@ CODE_NAME = re.compile(r"(?:(?i:code|type|category|status|region|zip|branch|kind
 
 
 def findings_of(problem: Problem) -> dict[str, Any]:
-    data, X = Pipeline(keep="all").dataset(problem.X, problem.y), problem.X
+    X = problem.X
+    # Only a column that mixes numbers and words needs a pipeline's reading, which takes a second to import.
+    data = imbcore.Pipeline(keep="all").dataset(X, problem.y) if pl.String in X.dtypes else Dataset(X, problem.y)
     missing = {column.name: count for column in X if (count := _missing(column))}
     return {
         "data": problem.summary(),

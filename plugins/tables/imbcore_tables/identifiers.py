@@ -1,5 +1,6 @@
 """Columns that are no features: those that name a row or the person that it is of, and those that never vary."""
 
+import functools
 import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -28,6 +29,7 @@ class NoFeatures(NamedTuple):
     constants: list[int]
 
 
+@functools.lru_cache(maxsize=10_000)
 def is_named_as_identifier(name: str) -> bool:
     words = name_words(name) or [""]
     return bool({words[0], words[-1]} & {"id", "uuid", "guid", "identifier"} or GLUED_ID.fullmatch("".join(words)))
@@ -45,7 +47,7 @@ def no_features(columns: Sequence[Column], names: Sequence[str], y: Array, keep:
             constants.append(index)
         elif STORED_INDEX.fullmatch(name.lower()) and (index < 3 or name.startswith("__")):
             identifiers.append(index)
-        elif (codes := _codes(column)) is not None:
+        elif (index < n_blank < 3 or not _has_few_levels(column)) and (codes := _codes(column)) is not None:
             names_rows = index < n_blank < 3 or _names_rows(name, column, codes, is_first=index == 0)
             if names_rows or _names_entities(name, codes, y, columns, index):
                 identifiers.append(index)
@@ -60,16 +62,27 @@ def notice_left_out(found: NoFeatures, names: Sequence[str], option: str) -> Non
 
 def _is_constant(column: Column) -> bool:
     if column.kind == Kind.CATEGORY:
-        return bool(np.ptp(named_levels(column)[0]) == 0)
+        codes = named_levels(column)[0]
+        return bool(codes[0] == codes[-1] and np.ptp(codes) == 0)
     values, missing = column.stored()
+    if not missing[0] and values[0] != values[-1]:
+        return False
     return bool(missing.all() or (not missing.any() and (values == values[0]).all()))
+
+
+def _has_few_levels(column: Column) -> bool:
+    """Too few to name rows or entities."""
+    if column.kind != Kind.CATEGORY:
+        return False
+    codes, names = named_levels(column)
+    return len(names) < min(FEWEST_ENTITIES, len(codes) / 2)
 
 
 def is_whole(column: Column) -> bool:
     if column.kind != Kind.FLOAT:
         return column.kind == Kind.INTEGER
     values, missing = column.stored()
-    return all((missing[rows] | (values[rows] == np.floor(values[rows]))).all() for rows in (slice(20), slice(None)))
+    return bool((missing[0] or float(values[0]).is_integer()) and (missing | (values == np.floor(values))).all())
 
 
 def _codes(column: Column) -> Array | None:

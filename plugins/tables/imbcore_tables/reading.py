@@ -16,6 +16,7 @@ from imbcore_tables.spellings.detection import Wanted
 from imbcore_tables.spellings.parser import TextParser
 from imbcore_tables.spellings.words import plain_text
 
+FEW_WORDS = 20
 WORKING_COPIES = 4
 """A table is held several times over while it is encoded and resampled."""
 
@@ -135,17 +136,16 @@ class TableFile:
 
     def _typed_again(self, table: pl.DataFrame) -> pl.DataFrame:
         """The first rows may have shown only words, or none, of a column that mostly holds numbers or dates."""
-        spellings, plainly = self.parser.spellings, TextParser()
+        spellings = self.parser.spellings
         texts = [column for column in table if column.dtype == pl.String and column.name not in self.parser.wanted]
-        words = {text.name: text for text in texts if spellings.get(text.name, "words") == "words"}
-        for name in words:
-            spellings.pop(name, None)
-        others = pl.DataFrame([text for text in texts if text.name not in words])
-        parts = (
-            parser.with_other_words(parser.typed(it))
-            for parser, it in ((self.parser, pl.DataFrame(words)), (plainly, others))
-        )
-        return table.with_columns(column for part in parts for column in part)
+        mixed = [text for text in texts if spellings.get(text.name, "words") != "words"]
+        words = [text for text in texts if spellings.get(text.name) == "words" and text.n_unique() > FEW_WORDS]
+        for text in words:
+            del spellings[text.name]
+        for parser, columns in ((self.parser, words), (TextParser(), mixed)):  # Those are in the plainest spelling.
+            if columns:
+                table = table.with_columns(parser.with_other_words(parser.typed(pl.DataFrame(columns))))
+        return table
 
 
 def exactly(name: str) -> pl.Expr:

@@ -97,7 +97,10 @@ class TableSchema(Schema):
             }
             texts = text_columns.parsed(table, untyped, expected, self.missing)
         retyped = {index: text.values for index, text in texts.items()}
+        times = set(np.flatnonzero(self.kinds == Kind.TIME).tolist())
         for index, column in (columns | retyped).items():
+            if not (codes or index in times or index in self.spellings or index in texts or column.kind == Kind.TIME):
+                continue
             name = table.name(positions[index])
             self._require_same_content(index, column, name)
             if column.kind != Kind.TIME:

@@ -15,6 +15,8 @@ from imbcore_tables.spellings.parser import TextParser
 from imbcore_tables.spellings.words import as_categories
 from imbcore_tables.typed_text import Expected, TypedText
 
+NOT_PLAIN = MISSING | {"true", "false"}
+
 
 def inferred(table: Table, positions: list[int], y: Array) -> dict[int, TypedText]:
     """By position, the training columns that typing changes."""
@@ -72,5 +74,5 @@ def _texts(table: Table, positions: list[int]) -> pl.DataFrame:
 def _are_plain_words(names: list[str]) -> bool:
     """Whether typing would change nothing. It costs a millisecond a column, which is most of a small fit."""
     words = [name for name in names if name]
-    is_plain = all(word == word.strip(PADDING) and word.lower() not in {*MISSING, "true", "false"} for word in words)
+    is_plain = all(word == word.strip(PADDING) and word.lower() not in NOT_PLAIN for word in words)
     return is_plain and not re.search(r"\d", "".join(words)) and len(set(map(word_key, words))) == len(words)

@@ -68,7 +68,8 @@ def _out_of_bag(data: Dataset, rng: Rng) -> Array:
         return InnerFold(Training(data.with_weights(draws.astype(float))), np.flatnonzero(draws == 0), rng)
 
     def tally(rng: Rng) -> Array:
-        held_out, _ = out_of_fold(tree, data, list(map(bag, rng.spawn(TREES_PER_TASK))), keep_encoding=True)
+        with imbcore.jobs(1):  # The trees of one task share its stream, so they must take turns.
+            held_out, _ = out_of_fold(tree, data, [bag(rng) for _ in range(TREES_PER_TASK)], keep_encoding=True)
         return np.array([_own_class_totals(data, held_out), np.bincount(held_out.rows, minlength=len(data))])
 
     totals, n_trees = np.sum(imbcore.parallel_map(tally, rng.spawn(TREES // TREES_PER_TASK)), axis=0)

@@ -15,7 +15,7 @@ from imbcore_tables.spellings.words import TRUE_OR_FALSE
 
 Wanted = Literal["numbers", "dates", "durations", "words"]
 Spelling = Numbers | Dates | Durations | Literal["words"]
-FEW_VALUES, MANY_VALUES = 10, 100
+FEW_VALUES, MANY_VALUES, OFTEN = 10, 100, 0.05
 DATE_WORDS = {"date", "dt", "datum", "fecha", "dob"}
 
 
@@ -155,13 +155,14 @@ class ColumnSample:
         is_too_long = read.cast(pl.Int64, strict=False).has_nulls()
         if read.str.contains(r"^[0-9]+$").all() and (is_too_long or read.str.contains(r"^0\d\d").any()):
             return True
-        if n_values <= FEW_VALUES and self.sample.str.contains(r"^\w+$").all() and read.str.contains(r"\pL$").any():
+        has_letters = self.sample.str.contains(r"^\w+$").all() and read.str.contains(r"\pL$").any()
+        if n_values <= FEW_VALUES and (has_letters or values.null_count() > OFTEN * len(values)):
             return True
         is_merging = read.n_unique() > values.drop_nulls().n_unique()
         return (
             n_values <= MANY_VALUES
             and values.has_nulls()
-            and (is_merging or self._in_other_units(spelling, values) > 0.05)
+            and (is_merging or self._in_other_units(spelling, values) > OFTEN)
         )
 
     def _in_other_units(self, spelling: Numbers, values: pl.Series) -> float:
@@ -170,7 +171,7 @@ class ColumnSample:
         return float(((others["prefix"] + others["suffix"]).str.strip_chars() != spelling.unit).sum() / len(values))
 
     def _refuse_several_units(self, spelling: Numbers, values: pl.Series) -> None:
-        if values.has_nulls() and self._in_other_units(spelling, values) > 0.05:
+        if values.has_nulls() and self._in_other_units(spelling, values) > OFTEN:
             usual, other = (self.sample.filter(rows)[0] for rows in (values.is_not_null(), values.is_null()))
             raise ImbcoreError(
                 f"Column {self.sample.name!r} holds numbers in several units, such as {usual!r} and {other!r}. "

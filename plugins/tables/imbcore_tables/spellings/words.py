@@ -4,8 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 import polars as pl
-from scipy import special
-from scipy.stats import contingency
+import scipy
 
 from imbcore import Array, notice
 from imbcore.errors import listing
@@ -61,12 +60,14 @@ def _tell_classes(words: pl.Series, variants: dict[str, str], y: Array) -> bool:
     rows = pl.DataFrame({"spelling": words, "word": words.replace(variants), "y": y}).drop_nulls()
     statistic, freedom = 0.0, 0
     for alike in rows.filter(pl.col("word").is_in(list(variants.values()))).partition_by("word"):
-        counts = contingency.crosstab(alike["spelling"].rank("dense").to_numpy(), alike["y"].to_numpy()).count
-        expected = contingency.expected_freq(counts)
+        counts = scipy.stats.contingency.crosstab(
+            alike["spelling"].rank("dense").to_numpy(), alike["y"].to_numpy()
+        ).count
+        expected = scipy.stats.contingency.expected_freq(counts)
         # The half is Yates's, so that one slip of the pen in a rare class proves nothing.
         statistic += ((np.abs(counts - expected) - 0.5).clip(0) ** 2 / (expected + 0.5)).sum()
         freedom += (counts.shape[0] - 1) * (counts.shape[1] - 1)
-    return bool(freedom and special.chdtrc(freedom, statistic) < 1e-3)
+    return bool(freedom and scipy.special.chdtrc(freedom, statistic) < 1e-3)
 
 
 def _variants(spellings: list[str]) -> dict[str, str]:
