@@ -172,7 +172,7 @@ CASES = {
     for case in (
         *_cases("sampler", IMBLEARN_SAMPLERS | OTHER_SAMPLERS),
         *_cases("selector", SELECTORS),
-        *_cases("encoder", {"standard": [Peer("sklearn.compose.ColumnTransformer")]}),
+        *_cases("encoder", {"standard": [Peer("sklearn.compose.ColumnTransformer", transformers=[])]}),
         *_cases("learner", LEARNERS | ENSEMBLES),
         *_cases("metric", METRICS),
     )
