@@ -10,15 +10,23 @@ from hatchling.metadata.plugin.interface import MetadataHookInterface
 
 BUNDLE = "imbcore/_bundled"
 STUB = f"""\
-# Loads the plugin of this name that comes with imbcore.
-import importlib.machinery
-import importlib.util
-import os
-import sys
+# Becomes the plugin of this name that comes with imbcore. It stays the same module, for which other threads wait.
+def _become_the_package(namespace):
+    import importlib.machinery
+    import os
+    import sys
 
-spec = importlib.machinery.PathFinder.find_spec(__name__, [os.path.join(os.path.dirname(__file__), "{BUNDLE}")])
-sys.modules[__name__] = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(sys.modules[__name__])
+    folder = os.path.join(os.path.dirname(__file__), "{BUNDLE}")
+    found = importlib.machinery.PathFinder.find_spec(__name__, [folder])
+    for name in ("origin", "loader", "submodule_search_locations", "cached"):
+        setattr(__spec__, name, getattr(found, name))
+    namespace.update(__file__=found.origin, __loader__=found.loader, __cached__=found.cached)
+    namespace.update(__package__=__name__, __path__=found.submodule_search_locations)
+    del namespace["_become_the_package"]
+    found.loader.exec_module(sys.modules[__name__])
+
+
+_become_the_package(globals())
 """
 
 

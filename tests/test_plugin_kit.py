@@ -21,6 +21,8 @@ from imbcore.cli import main
 def run(line):
     main(line.split(), standalone_mode=False)
 
+with imbcore.jobs(2):  # Two threads import one bundled plugin at once.
+    assert len(set(imbcore.parallel_map(lambda _: type(imbcore.learner("vote")), range(2)))) == 1
 run("pipeline churn.csv --selector my-selector --sampler my-sampler --encoder my-encoder --learner my-learner --save m")
 run("predict m churn.csv --output scored.csv")
 run("compare churn.csv --method my-selector+my-sampler+my-learner --metric my-metric --cv 2 --repeats 1")
