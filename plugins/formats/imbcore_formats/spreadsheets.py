@@ -117,7 +117,8 @@ def write(batches: Iterable[pl.DataFrame], file: BinaryIO, separator: str | None
     # Users' text must stay text.
     settings = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
     settings |= {"constant_memory": True, "remove_timezone": True}
-    with xlsxwriter.Workbook(file, {**settings, "default_date_format": "yyyy-mm-dd hh:mm:ss"}) as workbook:
+    zipped = io.BytesIO()  # If the disk is full, xlsxwriter leaves its archive open, to fail again at exit.
+    with xlsxwriter.Workbook(zipped, {**settings, "default_date_format": "yyyy-mm-dd hh:mm:ss"}) as workbook:
         sheet, written = workbook.add_worksheet(), 0
         sheet.add_write_handler(str, lambda sheet, *args: sheet.write_string(*args))
         sheet.add_write_handler(int, _write_long_integer)
@@ -133,6 +134,7 @@ def write(batches: Iterable[pl.DataFrame], file: BinaryIO, separator: str | None
                     raise ImbcoreError(
                         f"Row {written} is too wide or has too long a text for a sheet. Write a .csv file."
                     )
+    file.write(zipped.getbuffer())
 
 
 def _write_long_integer(sheet: Any, row: int, column: int, value: int, *style: Any) -> Any:

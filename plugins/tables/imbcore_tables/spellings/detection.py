@@ -39,9 +39,10 @@ class ColumnSample:
 
     def spelling(self, order: str | None, decimal: str | None, told: set[str], likely: str | None) -> Spelling:
         """`order` and `decimal` are the user's word. `told` are the marks of the columns that leave no doubt."""
-        if self.wanted is None and not self.sample.str.contains(r"\d").any():
-            return Numbers() if self.sample.str.contains(TRUE_OR_FALSE).all() else "words"
-        if self.wanted == "words":
+        words = self.sample.filter(~self.sample.is_in(["0", "1"]))
+        if self.wanted is None and len(words) and words.str.contains(TRUE_OR_FALSE).all():
+            return Numbers()
+        if self.wanted == "words" or (self.wanted is None and not self.sample.str.contains(r"\d").any()):
             return "words"
         has_clocks = self.wanted is None and self.sample.str.contains(":", literal=True).any()
         if self.wanted == "durations" or (has_clocks and self._is_mostly(Durations().parse(self.sample))):
