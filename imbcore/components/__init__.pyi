@@ -13,6 +13,7 @@ from .foreign import blamed_on as blamed_on
 from .foreign_learner import as_learner as as_learner
 from .learner import unlike_repeated_rows as unlike_repeated_rows
 from .metric import Needs as Needs
+from .parameters import param_of as param_of
 from .sampler import TakesJobs as TakesJobs
 from .scores import Classification as Classification
 from .scores import favouring as favouring

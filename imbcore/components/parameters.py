@@ -91,6 +91,12 @@ def part(kind: str, default: str | None, help: str) -> Any:
     return attrs.field(default=default, metadata={"constraint": constraint, "help": help, "kind": kind})
 
 
+def param_of(other: type, name: str, help: str | None = None) -> Any:
+    """A parameter that a preset passes on to another component, with that one's default and constraint."""
+    field = attrs.fields_dict(other)[name]
+    return attrs.field(default=field.default, metadata={**field.metadata, "help": help or field.metadata["help"]})
+
+
 @attrs.frozen
 class Parameter:
     name: str

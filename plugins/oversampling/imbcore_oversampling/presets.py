@@ -2,15 +2,13 @@
 
 from typing import Any, ClassVar
 
-import imbcore
 from imbcore import component, constraints, param, part
-from imbcore.components import CountingPreset, TakesJobs
+from imbcore.components import CountingPreset, TakesJobs, param_of
 from imbcore_oversampling.moves import ExtrapolatingSMOTE, ReachingSMOTE, SafetyParameters
 from imbcore_oversampling.polynom_fit import PolynomFit
 from imbcore_oversampling.proximity import LevelParameters, Proximity
 from imbcore_oversampling.smote import SMOTE, neighbours_param
-
-AUTO = constraints.one_of("auto")
+from imbcore_selectors import Borderline, Cluster, Density, SupportVectors
 
 
 @component("borderline-smote")
@@ -23,7 +21,7 @@ class BorderlineSMOTE(CountingPreset):
     )
 
     k_neighbors: int = neighbours_param()
-    m_neighbors: int = param(10, constraints.whole(), "The neighbours that tell whether a row is on the border.")
+    m_neighbors: int = param_of(Borderline, "m_neighbors")
     kind: str = param(
         "borderline-1",
         constraints.one_of("borderline-1", "borderline-2"),
@@ -33,7 +31,7 @@ class BorderlineSMOTE(CountingPreset):
     def expand(self) -> list[Any]:
         smote = SMOTE if self.kind == "borderline-1" else ReachingSMOTE
         return [
-            imbcore.selector("borderline", m_neighbors=self.m_neighbors),
+            Borderline(m_neighbors=self.m_neighbors),
             smote(sampling_strategy=self.sampling_strategy, k_neighbors=self.k_neighbors),
         ]
 
@@ -47,11 +45,13 @@ class ADASYN(CountingPreset):
         "IJCNN, 2008."
     )
 
-    n_neighbors: int = param(5, constraints.whole(), "The neighbours to count, and those of its class to choose from.")
+    n_neighbors: int = param_of(
+        Density, "n_neighbors", "The neighbours to count, and those of its class to choose from."
+    )
 
     def expand(self) -> list[Any]:
         return [
-            imbcore.selector("density", n_neighbors=self.n_neighbors),
+            Density(n_neighbors=self.n_neighbors),
             SMOTE(sampling_strategy=self.sampling_strategy, k_neighbors=self.n_neighbors),
         ]
 
@@ -69,20 +69,11 @@ class KMeansSMOTE(TakesJobs, CountingPreset):
     kmeans_estimator: int | None = param(
         None, constraints.none | constraints.whole(), "The number of clusters. None means 8."
     )
-    cluster_balance_threshold: float | str = param(
-        "auto",
-        AUTO | constraints.real(at_least=0, at_most=1),
-        "The share of a cluster that a class needs. auto: half or, if it has that nowhere, its share of all rows.",
-    )
-    density_exponent: float | str = param(
-        "auto",
-        AUTO | constraints.real(at_least=0),
-        "The power of a cluster's mean distance in its quota. auto: one that grows with the cluster's rows.",
-    )
+    cluster_balance_threshold: float | str = param_of(Cluster, "cluster_balance_threshold")
+    density_exponent: float | str = param_of(Cluster, "density_exponent")
 
     def expand(self) -> list[Any]:
-        clusters = imbcore.selector(
-            "cluster",
+        clusters = Cluster(
             n_clusters=self.kmeans_estimator or 8,
             cluster_balance_threshold=self.cluster_balance_threshold,
             density_exponent=self.density_exponent,
@@ -107,7 +98,7 @@ class SVMSMOTE(SafetyParameters, CountingPreset):
     def expand(self) -> list[Any]:
         learner = "svm" if self.svm_estimator is None else self.svm_estimator
         return [
-            imbcore.selector("support-vectors", learner=learner, m_neighbors=self.m_neighbors),
+            SupportVectors(learner=learner, m_neighbors=self.m_neighbors),
             ExtrapolatingSMOTE(
                 sampling_strategy=self.sampling_strategy,
                 k_neighbors=self.k_neighbors,

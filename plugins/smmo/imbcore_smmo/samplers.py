@@ -5,7 +5,8 @@ import numpy as np
 
 import imbcore
 from imbcore import Dataset, Plan, Pool, Rng, component, constraints, param, part
-from imbcore.components import CountingPreset
+from imbcore.components import CountingPreset, param_of
+from imbcore_selectors import Misclassified
 from imbcore_smmo.weighting import inverse_shares
 
 
@@ -37,12 +38,12 @@ class SMMO(CountingPreset):
     citation: ClassVar[str] = DistanceSMOTE.citation
     check_params: ClassVar[Mapping[str, Any]] = {"n_estimators": 3}
 
-    k_neighbors: int = param(5, constraints.whole(), "The neighbours of a seed to average.")
+    k_neighbors: int = param_of(DistanceSMOTE, "k_neighbors")
     learner: Any = part("learner", "lwlr", "The classifier that is bagged.")
     n_estimators: int = param(11, constraints.whole(), "The number of bags.")
 
     def expand(self) -> list[Any]:
         return [
-            imbcore.selector("misclassified", learner=self.learner, n_estimators=self.n_estimators, max_ratio=None),
+            Misclassified(learner=self.learner, n_estimators=self.n_estimators, max_ratio=None),
             DistanceSMOTE(sampling_strategy=self.sampling_strategy, k_neighbors=self.k_neighbors),
         ]
