@@ -28,6 +28,18 @@ PAGES = {
     "hooks": ["imbcore.hookspecs"],
 }
 SECTION = re.compile(r"^(\w+)\n-{3,}\n", re.MULTILINE)
+GIVEN = """The examples start from this:
+
+```python
+import pathlib
+
+import numpy as np
+
+import imbcore
+import imbcore.testing.data
+
+X, y = imbcore.testing.data.blobs(300, 40, width=5)
+```"""
 VALUES = {
     "Array": "A numpy array.",
     "Matrix": "A numpy array of two dimensions, or a CSR array where the user's table is sparse.",
@@ -57,6 +69,8 @@ def page(modules: list[str]) -> str:
             if module.__name__ != "imbcore" and getattr(value, "name", "") in imbcore.names("learner"):
                 continue  # It has its entry among the components.
             blocks += [f"## {name}", *entry(f"{module.__name__}.{name}", value)]
+    if any("```pycon" in block for block in filter(None, blocks)):
+        blocks.insert(2, GIVEN)
     return "\n\n".join(filter(None, blocks))
 
 
