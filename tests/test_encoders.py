@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import sklearn
 from scipy import sparse
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.decomposition import PCA, TruncatedSVD
@@ -12,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, OrdinalEncoder, StandardScaler, TargetEncoder
+from sklearn.utils.fixes import parse_version
 
 import imbcore
 from imbcore import Pipeline
@@ -74,7 +76,12 @@ def test_the_standard_encoder_agrees_with_scikit_learn(churn):
     np.testing.assert_allclose(model.learner_.data_.features, theirs.fit_transform(frame), atol=1e-12)
 
 
-@pytest.mark.parametrize("library", ["pandas", "polars"])
+READS_POLARS = pytest.mark.skipif(
+    parse_version(sklearn.__version__) < parse_version("1.9"), reason="It fails on polars 2."
+)
+
+
+@pytest.mark.parametrize("library", ["pandas", pytest.param("polars", marks=READS_POLARS)])
 def test_a_transformer_does_as_it_does_alone(customers, library):
     X, y = customers
     transformer = by_dtype()
