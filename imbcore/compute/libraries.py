@@ -2,16 +2,19 @@
 
 import contextlib
 import functools
+import os
 import sys
 import threading
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any, cast
 
 from threadpoolctl import ThreadpoolController
 
 from imbcore.errors import collected_notices, issue_again
 
+MEMORY_MAP = Path("/proc/self/maps")
 WARNING_STATE = ("filters", "showwarning", "_showwarnmsg_impl")
 
 
@@ -53,7 +56,18 @@ def threads(api: str, limit: int) -> Iterator[None]:
 @functools.lru_cache(maxsize=2)
 def _libraries(api: str, _imported_modules: int) -> Any:
     """Finding the loaded libraries takes milliseconds, so look again only after an import."""
-    return ThreadpoolController().select(user_api=api).lib_controllers
+    return [library for library in _Controller().lib_controllers if library.user_api == api]
+
+
+class _Controller(ThreadpoolController):  # type: ignore[misc]
+    def _find_libraries_with_dl_iterate_phdr(self) -> None:
+        """Its own way calls Python while it holds the loader's lock, and so deadlocks with a thread that imports."""
+        if not MEMORY_MAP.exists():
+            super()._find_libraries_with_dl_iterate_phdr()
+            return
+        mapped = (line.split(maxsplit=5)[-1] for line in MEMORY_MAP.read_bytes().splitlines() if b".so" in line)
+        for path in filter(os.path.exists, dict.fromkeys(map(os.fsdecode, mapped))):
+            self._make_controller_from_path(path)
 
 
 def scikit_learn_settings() -> contextlib.AbstractContextManager[None]:
