@@ -43,7 +43,7 @@ single_threaded_blas = _BlasLimit()
 @contextlib.contextmanager
 def threads(api: str, limit: int) -> Iterator[None]:
     """threadpoolctl's own `limit` first describes each library, which takes longer than a small job."""
-    before = [(library, library.num_threads) for library in _libraries(api, len(sys.modules))]
+    before = [(library, library.num_threads) for library in _libraries(len(sys.modules)) if library.user_api == api]
     for library, _ in before:
         library.set_num_threads(limit)
     try:
@@ -53,10 +53,10 @@ def threads(api: str, limit: int) -> Iterator[None]:
             library.set_num_threads(count)
 
 
-@functools.lru_cache(maxsize=2)
-def _libraries(api: str, _imported_modules: int) -> Any:
+@functools.lru_cache(maxsize=1)
+def _libraries(_imported_modules: int) -> Any:
     """Finding the loaded libraries takes milliseconds, so look again only after an import."""
-    return [library for library in _Controller().lib_controllers if library.user_api == api]
+    return _Controller().lib_controllers
 
 
 class _Controller(ThreadpoolController):  # type: ignore[misc]
