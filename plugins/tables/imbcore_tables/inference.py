@@ -59,7 +59,7 @@ def infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written
             retyped[len(used)] = level_reading(column(position), other_words, has_numbers)
             used.append(position)
         if other_words is not None and keep != "all":
-            notice_other_words(names[position] if names else str(position), set(other_words) - {""})
+            notice_other_words(labels[position], set(other_words) - {""})
 
     spellings = {at: text.spelling for at, text in texts.items()}
     facts: dict[str, Any] = {"identifiers": [names[at] for at in identifiers] if names else []}
