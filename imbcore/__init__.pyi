@@ -18,6 +18,7 @@ from .components.composite import sampler as sampler
 from .components.encoder import ColumnEncoder as ColumnEncoder
 from .components.encoder import Encoder as Encoder
 from .components.encoder import Feature as Feature
+from .components.encoder_choice import encoder as encoder
 from .components.families import Cleaner as Cleaner
 from .components.families import OverSampler as OverSampler
 from .components.families import Pool as Pool
@@ -32,7 +33,6 @@ from .components.outcome import share as share
 from .components.parameters import component as component
 from .components.parameters import param as param
 from .components.parameters import part as part
-from .components.per_column import encoder as encoder
 from .components.sampler import Counts as Counts
 from .components.sampler import Sampler as Sampler
 from .components.scheme import LearnerPreset as LearnerPreset

@@ -85,8 +85,13 @@ def imbcore_run_finished(method: str, data: str, evaluation: Any, error: str | N
 
 
 @hookspec(firstresult=True)
-def imbcore_infer_schema(table: Any, y: Any, keep: Collection[str] | str, as_written: Collection[int]) -> Any:
-    """The `TypedRows` of a training `Table` and its class codes. Leave the columns `as_written` as they are."""
+def imbcore_infer_schema(
+    table: Any, y: Any, keep: Collection[str] | str, as_written: Collection[int], text: Collection[int]
+) -> Any:
+    """The `TypedRows` of a training `Table` and its class codes.
+
+    Leave the columns `as_written` as they are, and take those in `text` for free text.
+    """
 
 
 @hookspec(firstresult=True)

@@ -151,7 +151,7 @@ class TestColumns:
 
     def test_thousands_of_levels_make_few_features(self):
         towns = pl.DataFrame({"town": [f"town {row // 3}" for row in range(9000)]})
-        assert self.fit(towns, np.arange(9000) % 5 == 0).n_features_out_ == 100
+        assert self.fit(towns, np.arange(9000) % 5 == 0).n_features_out_ == 3
 
 
 class TestDecisions:

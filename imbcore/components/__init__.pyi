@@ -13,11 +13,13 @@ from .foreign import blamed_on as blamed_on
 from .foreign_learner import as_learner as as_learner
 from .learner import unlike_repeated_rows as unlike_repeated_rows
 from .metric import Needs as Needs
+from .native import NativeColumns as NativeColumns
 from .parameters import param_of as param_of
 from .sampler import TakesJobs as TakesJobs
 from .scores import Classification as Classification
 from .scores import favouring as favouring
 from .shared_draws import SharedDraws as SharedDraws
+from .side_by_side import EncoderPreset as EncoderPreset
 from .specs import Choices as Choices
 from .specs import parse_spec as parse_spec
 from .specs import parse_value as parse_value

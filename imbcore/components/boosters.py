@@ -1,6 +1,7 @@
 """What LightGBM, XGBoost and CatBoost must be told to behave as a part: quietly, repeatably, and within the cores."""
 
 import contextlib
+import importlib.util
 from collections.abc import Iterator
 from typing import Any
 
@@ -34,6 +35,22 @@ def boosters_in(estimator: Any) -> list[tuple[str, Any]]:
         for part in nested_in(estimator)
         for library in THREADS.keys() & {base.__module__.partition(".")[0] for base in type(part).__mro__}
     ]
+
+
+def takes_frames(estimator: Any) -> bool:
+    """Whether this is itself a booster, which finds names, categories and missing values in a pandas frame."""
+    is_booster = "HistGradientBoostingClassifier" in (base.__name__ for base in type(estimator).__mro__)
+    is_booster |= any(part is estimator for _, part in boosters_in(estimator))
+    return is_booster and importlib.util.find_spec("pandas") is not None
+
+
+def allow_categories(estimator: Any, names: list[str]) -> None:
+    """LightGBM and scikit-learn need no telling."""
+    for library, booster in boosters_in(estimator):
+        if library == "xgboost":
+            booster.set_params(enable_categorical=True)
+        elif library == "catboost":
+            booster.set_params(cat_features=list(dict.fromkeys([*(booster.get_param("cat_features") or ()), *names])))
 
 
 def set_defaults(estimator: Any, rng: Rng) -> None:

@@ -13,7 +13,7 @@ from imbcore.components.scheme import Scheme, Training
 from imbcore.components.shared_draws import SharedDraws
 from imbcore.compute.parallel import parallel_map
 from imbcore.data.dataset import Dataset
-from imbcore.data.splits import Split
+from imbcore.data.splits import Split, encoding_folds
 
 
 class HeldOut(NamedTuple):
@@ -30,6 +30,8 @@ class InnerFold(NamedTuple):
     training: Training
     test: Array
     rng: Rng
+    is_encoded: bool = False
+    """Whether the rows have their features already."""
 
 
 @component()
@@ -41,35 +43,54 @@ class CrossFitted(Scheme):
         self.held_out_ = tuple(held_out)
 
 
-def folds_of(training: Training, splits: Sequence[Split], rng: Rng) -> list[InnerFold]:
-    """A fold for each split. Learners that start one from copies of its `rng` share the sampler's draws."""
+def folds_of(training: Training, splits: Sequence[Split], rng: Rng, keep_encoder: bool = False) -> list[InnerFold]:
+    """A fold for each split. Learners that start one from copies of its `rng` share the sampler's draws.
+
+    Each fold learns an encoder afresh, unless its models are to score later rows. Then `keep_encoder` gives it the
+    features of all the rows, in which only what comes from labels is learnt again, without the rows that it holds out.
+    """
     data, folds = training.data, []
-    for (train, test), fold_rng in zip(splits, rng.spawn(len(splits)), strict=True):
-        inner = data.take(train).replace(portion=data.portion * len(train) / len(data))
-        folds.append(InnerFold(training.with_data(inner, SharedDraws()), test, fold_rng))
+    views = _refolded(data, splits) if keep_encoder else [data] * len(splits)
+    for view, (train, test), fold_rng in zip(views, splits, rng.spawn(len(splits)), strict=True):
+        inner = view.take(train).replace(portion=data.portion * len(train) / len(data))
+        inner = inner.replace(held_out=view.take(test) if keep_encoder and len(test) else None)
+        folds.append(InnerFold(training.with_data(inner, SharedDraws()), test, fold_rng, keep_encoder))
     return folds
 
 
-def out_of_fold(
-    learner: Any, data: Dataset, folds: Sequence[InnerFold], *, keep_encoding: bool = False, keep_models: bool = False
-) -> tuple[HeldOut, list[Learner]]:
-    """Encode, sample and learn afresh in each fold of `data`, and classify the rows that it holds out.
+def _refolded(data: Dataset, splits: Sequence[Split]) -> list[Dataset]:
+    if not data.encoder.uses_labels:
+        return [data] * len(splits)
+    foldings = [
+        [(train, test), *((train[inner], train[tested]) for inner, tested in encoding_folds(data.take(train)))]
+        for train, test in splits
+    ]
+    return list(
+        map(data.with_features, data.encoder.refolded(data.typed, data.y, data.weights, data.features, foldings))
+    )
 
-    With `keep_encoding`, every fold uses the features of `data`, as it must if its model is to score later rows.
+
+def out_of_fold(
+    learner: Any, data: Dataset, folds: Sequence[InnerFold], *, keep_models: bool = False
+) -> tuple[HeldOut, list[Learner]]:
+    """Sample and learn afresh in each fold of `data`, and classify the rows that it holds out.
+
     The folds' models are returned only with `keep_models`.
     """
     nothing = HeldOut(np.empty(0, np.intp), np.empty(0, np.intp), np.empty((0, len(data.classes))))
 
     def run(fold: InnerFold) -> tuple[HeldOut, Learner | None]:
         training = fold.training
-        if not keep_encoding:
+        if not fold.is_encoded:
             training = Training(with_encoder(training.data.relearnt(), data.encoder), training.sampler)
         model, held_out = training.train(learner, fold.rng), nothing
         if len(fold.test):
-            if keep_encoding:
+            if not fold.is_encoded:
+                features = training.data.encoder.encode(data.typed.take(fold.test))
+            elif training.data.held_out is None:
                 features = data.features[fold.test]
             else:
-                features = training.data.encoder.encode(data.typed.take(fold.test))
+                features = training.data.held_out.features
             held_out = HeldOut(fold.test, *model.classify(features))
         return held_out, model if keep_models else None
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, ClassVar, NamedTuple, get_args
 
 import numpy as np
+from scipy import sparse
 
 from imbcore.arrays import Array, Matrix
 from imbcore.components.base import Component
@@ -31,7 +32,9 @@ class Encoder(Component):
     """The base of all encoders. Write `learn`, `encode` and `features`, or derive from `ColumnEncoder`."""
 
     takes: ClassVar[Collection[Content]] = CONTENTS
-    """What it can encode, of "numbers", "dates", "durations" and "categories". Other columns get the default."""
+    """What it can encode, of "numbers", "dates", "durations", "categories" and "text". Others get the default."""
+    takes_one_column: ClassVar[bool] = False
+    """Whether each column gets a copy of its own."""
     uses_labels: ClassVar[bool] = False
     """Whether `learn` reads `y`. If so, each training row is encoded by a copy that has not seen that row."""
 
@@ -57,28 +60,50 @@ class Encoder(Component):
         if isinstance(self.takes, str) or not self.takes or not set(self.takes) <= set(CONTENTS):
             raise ImbcoreError(f"{self}: takes must be a tuple of some of {CONTENTS}, not {self.takes!r}.")
 
+    def category_levels(self) -> dict[int, list[str]]:
+        """For a learner that takes categories as they are: by the position of each such feature, its levels."""
+        return {}
+
     def learn_and_encode(self, rows: TypedRows, y: Array, weights: Array | None, folds: list[Split]) -> Matrix:
         """Fit, and give the training rows' features, in which no row has seen its own label."""
         self.learn(rows, y, weights)
-        features = self.encode(rows)
-        if not self.uses_labels or not folds:
-            return features
-        parts, lines = [features], np.arange(len(y))
-        for train, test in folds:
-            fresh = self.unfitted()
-            fresh.learn(rows.take(train), y[train], None if weights is None else weights[train])
-            lines[test] = sum(part.shape[0] for part in parts) + np.arange(len(test))
-            parts.append(fresh.encode(rows.take(test)))
-            if parts[-1].shape[1] != features.shape[1]:
-                raise ImbcoreError(f"{self} uses the labels, so it must make the same features of any training rows.")
-        return stacked(parts, axis=0)[lines]
+        return self.refolded(rows, y, weights, self.encode(rows), [folds])[0]
+
+    def refolded(
+        self, rows: TypedRows, y: Array, weights: Array | None, features: Matrix, foldings: list[list[Split]]
+    ) -> list[Matrix]:
+        """The training rows' `features` under each list of folds: a test row's come from its fold's labels alone."""
+        if not self.uses_labels:
+            return [features] * len(foldings)
+
+        def under(folds: list[Split]) -> Matrix:
+            parts, lines = [features], np.arange(len(y))
+            for train, test in folds:
+                fresh = self.unfitted()
+                fresh.learn(rows.take(train), y[train], None if weights is None else weights[train])
+                lines[test] = sum(part.shape[0] for part in parts) + np.arange(len(test))
+                parts.append(fresh.encode(rows.take(test)))
+                if parts[-1].shape[1] != features.shape[1]:
+                    raise ImbcoreError(f"{self} uses the labels, so it must make the same features of any rows.")
+            return stacked(parts, axis=0)[lines]
+
+        return list(map(under, foldings))
+
+    def encode_new(self, rows: TypedRows, donors: TypedRows, donors_features: Matrix) -> Matrix:
+        """The features of a sampler's new rows, given the real row that each takes after."""
+        if not sparse.issparse(rows.cells) and np.array_equal(rows.cells, donors.cells, equal_nan=True):
+            return donors_features
+        if not self.uses_labels:
+            return self.encode(rows)
+        # A real row is encoded without its own label. A row made from it gets the same correction.
+        return self.encode(rows) + (donors_features - self.encode(donors))
 
 
 @component()
 class ColumnEncoder(Encoder):
     """An encoder of one column. Each column that it takes gets a copy of its own.
 
-    The `values` of a category are its levels as text, with None where one is missing. Any other column is floats, with
+    The `values` of a category or of text are strings, with None where one is missing. Any other column is floats, with
     NaN where one is missing, and dates and durations are in days.
 
     Examples
@@ -91,6 +116,8 @@ class ColumnEncoder(Encoder):
     >>> model.get_feature_names_out().tolist()
     ['x0_magnitude', 'x1_magnitude']
     """
+
+    takes_one_column: ClassVar[bool] = True
 
     def learn_column(self, values: Array, y: Array, weights: Array | None) -> None:
         """Fit to the column's values in the real training rows."""

@@ -43,6 +43,12 @@ class ForeignEncoder(Encoder):
         self.output_schema_, self.output_encoder_ = output.typed.schema, output.standard_encoder(scale=False)
         return output.encoded(self.output_encoder_)
 
+    def refolded(
+        self, rows: TypedRows, y: Array, weights: Array | None, features: Matrix, foldings: list[list[Split]]
+    ) -> list[Matrix]:
+        """Another fit might make other features, so those of the first stand."""
+        return [features] * len(foldings)
+
     def encode(self, rows: TypedRows) -> Matrix:
         with blamed_on(self):
             output = as_table(self.transformer_.transform(self._input(rows)))

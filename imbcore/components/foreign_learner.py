@@ -8,10 +8,18 @@ from scipy import sparse
 from sklearn.utils import get_tags
 
 from imbcore.arrays import Array, Matrix, Rng
-from imbcore.components.boosters import boosters_in, foreign_threads, prediction_arguments, set_defaults
+from imbcore.components.boosters import (
+    allow_categories,
+    boosters_in,
+    foreign_threads,
+    prediction_arguments,
+    set_defaults,
+    takes_frames,
+)
 from imbcore.components.factory import build
 from imbcore.components.foreign import blamed_on, fit_arguments, is_frozen, seeded_copy, takes_weights
 from imbcore.components.learner import Learner
+from imbcore.components.native import booster_frame, booster_names
 from imbcore.components.parameters import component, part
 from imbcore.components.scores import Classification, from_margin
 from imbcore.data.dataset import Dataset
@@ -41,7 +49,7 @@ class ForeignLearner(Learner):
     @classmethod
     def upgrade_state(cls, state: dict[str, Any], version: int) -> dict[str, Any]:
         if "class_codes_" in state:  # Version 1 showed every estimator the labels' positions in sorted order.
-            state["labels_"] = np.argsort(state["class_codes_"])
+            state |= {"labels_": np.argsort(state["class_codes_"]), "names_": None}
         return state
 
     @property
@@ -51,6 +59,10 @@ class ForeignLearner(Learner):
     @property
     def accepts_weights(self) -> bool:
         return takes_weights(self.estimator)
+
+    @property
+    def accepts_native_columns(self) -> bool:
+        return takes_frames(self.estimator)
 
     @property
     def _is_detector(self) -> bool:
@@ -76,11 +88,24 @@ class ForeignLearner(Learner):
             self._check_frozen(data)
         else:
             self._translate_parameters(estimator, data)
-        features, y = self.usable(data.features), self.labels_[data.y]
+        self._name_features(estimator, data)
+        features, y = self._named(self.usable(data.features)), self.labels_[data.y]
         with blamed_on(self), foreign_threads(estimator):
             arguments = fit_arguments(estimator, features, y, data.weights, data.groups)
             estimator.fit(features, None if self._is_detector else y, **arguments)
         self.estimator_ = estimator
+
+    def _name_features(self, estimator: Any, data: Dataset) -> None:
+        self.names_ = None
+        if not self.accepts_native_columns or sparse.issparse(data.features):
+            return
+        schema, self.category_levels_ = data.typed.schema, data.encoder.category_levels()
+        features = data.encoder.features(schema.column_names())
+        # A scheme may have made features of its own.
+        if (schema.names or self.category_levels_) and len(features) == data.features.shape[1]:
+            self.names_ = booster_names(features)
+            if self.category_levels_:
+                allow_categories(estimator, [self.names_[index] for index in self.category_levels_])
 
     def _labels_to_show(self, data: Dataset) -> Array:
         if not (self._is_detector or boosters_in(self.estimator)):
@@ -138,7 +163,9 @@ class ForeignLearner(Learner):
         return order[np.searchsorted(self.labels_[order], predicted.astype(self.labels_.dtype))]
 
     def _named(self, features: Matrix) -> Any:
-        """A frozen estimator may have been fitted to a frame."""
+        """A booster gets a frame, and a frozen estimator may have been fitted to one."""
+        if self.names_ is not None:
+            return booster_frame(features, self.names_, self.category_levels_)
         if not (is_frozen(self.estimator) and hasattr(self.estimator, "feature_names_in_")):
             return features
         import pandas as pd

@@ -82,6 +82,11 @@ class Learner(Classifier):
         return True
 
     @property
+    def accepts_native_columns(self) -> bool:
+        """Whether it takes missing values, and categories as the numbers of `data.encoder.category_levels()`."""
+        return False
+
+    @property
     def prefers_weights_to_copies(self) -> bool:
         """Whether one row of weight n gives the same model as n copies of it, and sooner."""
         return False
@@ -115,7 +120,7 @@ class Learner(Classifier):
         if self.prefers_weights_to_copies:
             data = without_copies(data)
         if not self.accepts_sparse and sparse.issparse(data.features):
-            data = data.with_features(self.usable(data.features))
+            data = data.with_features(self.usable(data.features)).replace(held_out=data.held_out)
         self.learn(data, rng)
         self.remember_classes(data)
         return self

@@ -13,8 +13,10 @@ from .lineage import new_rows_of as new_rows_of
 from .lineage import parents_of as parents_of
 from .lineage import synthetic_rows as synthetic_rows
 from .matrices import narrow_indices as narrow_indices
+from .schema import Content as Content
 from .schema import Schema as Schema
 from .splits import Split as Split
+from .splits import Splitter as Splitter
 from .splits import inner_folds as inner_folds
 from .splits import split_real_rows as split_real_rows
 from .statistics import ColumnStatistics as ColumnStatistics
@@ -28,3 +30,4 @@ from .tables.numpy import ArrayColumn as ArrayColumn
 from .tables.numpy import ObjectColumn as ObjectColumn
 from .tables.polars import PolarsColumn as PolarsColumn
 from .tables.polars import PolarsTable as PolarsTable
+from .text import is_free_text as is_free_text

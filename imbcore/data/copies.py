@@ -7,6 +7,7 @@ from imbcore.arrays import Array, Matrix
 from imbcore.compute.parallel import spans
 
 FEW_COLUMNS, FEW_VALUES, MOSTLY_ONE_VALUE = 12, 12, 0.98
+FEWEST_TWINS = 50
 CROWDED = 5
 """Where each row of a few discrete columns occurs this often, the columns simply allow no more rows."""
 CHANCE_MARGIN = 4
@@ -39,6 +40,8 @@ def copy_groups(cells: Matrix, y: Array | None = None) -> Array | None:
     is_copied = sizes > 1
     if not is_copied.any():
         return None
+    if y is not None and _labels_differ(groups, sizes, y):
+        return None
     # One row far commoner than any other is a default value, such as all zeros.
     top, runner_up = np.append(np.sort(sizes)[::-1], 1)[:2]
     is_copied &= (sizes < top) | (top <= max(10, 0.05 * len(groups), 3 * runner_up))
@@ -55,6 +58,18 @@ def copy_groups(cells: Matrix, y: Array | None = None) -> Array | None:
     if all(_has_natural_copies(cells, groups, np.flatnonzero(part), part is is_counted) for part in parts):
         return None
     return np.where(is_copied[groups], firsts[groups], np.arange(len(groups)))
+
+
+def _labels_differ(groups: Array, sizes: Array, y: Array) -> bool:
+    """A copy has its original's label. Separate cases that happen to be equal, such as two like orders, need not."""
+    twinned = np.flatnonzero((y > 0) & (sizes[groups] > 1))
+    if len(twinned) < FEWEST_TWINS:
+        return False
+    # In a large group, natural twins would hide a copy.
+    own_sizes = sizes[groups[twinned]]
+    rows = twinned[own_sizes <= np.quantile(own_sizes, 0.1)]
+    _, alike, counts = np.unique(groups * (y.max() + 1) + y, return_inverse=True, return_counts=True)
+    return bool(np.mean(counts[alike[rows]] > 1) < 0.6)
 
 
 def _has_natural_copies(cells: Matrix, groups: Array, rows: Array, is_whole_table: bool) -> bool:

@@ -1,8 +1,9 @@
 """Training rows as samplers, selectors and learners see them."""
 
 import copy
+import functools
 import operator
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import Any, NoReturn, Self, TypeVar
 
 import attrs
@@ -15,14 +16,15 @@ from imbcore.data.labels import by_size, read_labels, require_label
 from imbcore.data.plan import Plan
 from imbcore.data.row_values import read_groups, read_times, read_weights
 from imbcore.data.rows import PlannedRows, Rows
-from imbcore.data.schema import TypedRows
+from imbcore.data.schema import Schema, TypedRows
 from imbcore.data.statistics import ColumnStatistics
-from imbcore.data.tables import Kind, Table, as_table
+from imbcore.data.tables import Kind, Table, as_table, position_of
+from imbcore.data.text_points import text_as_numbers
 from imbcore.errors import ImbcoreError
 from imbcore.lazy import lazy
 
 Value = TypeVar("Value")
-FIELDS = ("rows", "y", "classes", "weights", "groups", "times", "positive", "portion", "settings")
+FIELDS = ("rows", "y", "classes", "weights", "groups", "times", "positive", "portion", "held_out", "settings")
 _fields_of = operator.attrgetter(*FIELDS)
 
 
@@ -51,6 +53,8 @@ class Dataset:
         A table, and a label for each row.
     sample_weight, groups, times
         A value for each row, or None.
+    text
+        Columns of free text, if they do not look it.
 
     Attributes
     ----------
@@ -62,6 +66,8 @@ class Dataset:
         The code of the class of interest, if a pipeline has one.
     portion
         The share of the training rows that an inner fold trains on. Absolute row counts shrink with it.
+    held_out
+        Real rows that a learner may watch, to know when to stop, or None. It must not learn from them.
 
     Examples
     --------
@@ -78,9 +84,19 @@ class Dataset:
     times: Array | None
     positive: int | None
     portion: float
+    held_out: "Dataset | None"
     settings: Settings
 
-    def __init__(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, times: Any = None) -> None:
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        groups: Any = None,
+        times: Any = None,
+        *,
+        text: Collection[str] = (),
+    ) -> None:
         table = as_table(X)
         classes, codes = by_size(*read_labels(y))
         context = {"weights": read_weights(sample_weight), "groups": read_groups(groups), "times": read_times(times)}
@@ -88,8 +104,9 @@ class Dataset:
             if values is not None and len(values) != table.shape[0]:
                 raise ImbcoreError(f"X has {table.shape[0]:,} rows, but {name} has {len(values):,}.")
         table.check_finite()
-        vars(self).update(context, rows=Rows(table), y=codes, classes=classes)
-        vars(self).update(positive=None, portion=1.0, settings=Settings())
+        rows = Rows(table, functools.partial(Schema.infer, text=[position_of(name, table, "text") for name in text]))
+        vars(self).update(context, rows=rows, y=codes, classes=classes)
+        vars(self).update(positive=None, portion=1.0, held_out=None, settings=Settings())
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError(f"A Dataset never changes. Make a changed view with replace({name}=...).")
@@ -189,6 +206,8 @@ class Dataset:
     @property
     def space(self) -> Space:
         """The rows as points, for neighbour queries."""
+        if self.typed.schema.texts:
+            return self.with_text_as_numbers().space
         spreads = self.statistics.spreads if self.scale else None
         return Space(self.cells, self.statistics.means, spreads, self.kinds == Kind.CATEGORY)
 
@@ -261,11 +280,17 @@ class Dataset:
 
     def with_features(self, features: Matrix) -> Self:
         """The same rows, which learners see as this matrix."""
-        return self.replace(rows=self.rows.with_features(self.encoder, features))
+        return self.replace(rows=self.rows.with_features(self.encoder, features), held_out=None)
+
+    def with_text_as_numbers(self) -> Self:
+        """The same rows for measuring distances. In their `cells`, each text is the coordinates of its `points`."""
+        if not self.typed.schema.texts:
+            return self
+        return self.replace(rows=self.cached("text as numbers", lambda: text_as_numbers(self.rows, self.scale)))
 
     def with_points_as_features(self) -> Self:
         """The same rows for a learner that advises a sampler, and so must see them as that does."""
-        return self.with_settings(encoder=self.rows.standard_encoder(self.scale))
+        return self.with_settings(encoder=self.rows.standard_encoder(self.scale)).replace(held_out=None)
 
     def with_weights(self, weights: Array | None) -> Self:
         """The same rows with these weights."""

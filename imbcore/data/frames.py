@@ -36,7 +36,7 @@ class ColumnLayout:
     def values(self, rows: TypedRows, index: int) -> Array:
         """With NaN or NaT for a missing value."""
         values, content = rows.values(index), rows.schema.content(index)
-        if content == "categories":
+        if index in rows.schema.levels:
             given = {None: np.nan} | {level_name(level): level for level in self.levels}
             return np.array([given.get(level, level) for level in values.tolist()], object)
         if content == "numbers":

@@ -11,10 +11,14 @@ from imbcore.errors import ImbcoreError
 from imbcore.registry import registry
 
 
-def infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written: Collection[int]) -> TypedRows:
+def infer_schema(
+    table: Table, y: Array, keep: Collection[str] | str, as_written: Collection[int], text: Collection[int]
+) -> TypedRows:
     """A table's rows as a learner should have them. With no reader installed, the dtypes alone tell."""
-    rows: TypedRows | None = registry.readers.imbcore_infer_schema(table=table, y=y, keep=keep, as_written=as_written)
-    return Schema.infer(table) if rows is None else rows
+    rows: TypedRows | None = registry.readers.imbcore_infer_schema(
+        table=table, y=y, keep=keep, as_written=as_written, text=text
+    )
+    return Schema.infer(table, text=text) if rows is None else rows
 
 
 def read_table(source: str | Path, options: Any = None) -> Any:

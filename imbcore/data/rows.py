@@ -8,6 +8,7 @@ import attrs
 import numpy as np
 
 from imbcore.arrays import Array, Matrix
+from imbcore.data.matrices import stacked
 from imbcore.data.plan import Plan
 from imbcore.data.schema import Schema, TypedRows
 from imbcore.data.statistics import ColumnStatistics
@@ -24,6 +25,8 @@ class FittedEncoder(Hashable, Protocol):
     def uses_labels(self) -> bool: ...
 
     def encode(self, rows: TypedRows) -> Matrix: ...
+
+    def encode_new(self, rows: TypedRows, donors: TypedRows, donors_features: Matrix) -> Matrix: ...
 
 
 class Rows:
@@ -144,15 +147,15 @@ class PlannedRows(Rows):
     def _encode(self, encoder: FittedEncoder) -> Matrix:
         if self.plan.only_copies and self.reference is self.parent.reference:
             return self.parent.encoded(encoder)[self.parent_rows]
-        features = encoder.encode(self.typed)
-        if not encoder.uses_labels:
-            return features
-        # A real row is encoded without its own label. A row made from it gets the same correction.
-        parent = self.parent
-        corrections = parent.cached(
-            (encoder, "corrections"), lambda: parent.encoded(encoder) - encoder.encode(parent.typed)
+        if not (encoder.uses_labels or self.typed.schema.texts):
+            return encoder.encode(self.typed)
+        before, donors = self.parent.encoded(encoder), self.plan.donors
+        if not len(donors):
+            return before[self.plan.kept]
+        new = self.typed.take(slice(len(self.plan.kept), None))
+        return stacked(
+            [before[self.plan.kept], encoder.encode_new(new, self.parent.typed.take(donors), before[donors])], 0
         )
-        return features + corrections[self.parent_rows]
 
     @lazy
     def entities(self) -> Array | None:

@@ -1,6 +1,7 @@
 """From a user's table to typed rows: one float matrix, in which a category is the number of its level."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal, Self
 
 import attrs
@@ -13,12 +14,13 @@ from imbcore.data.copies import row_hashes
 from imbcore.data.levels import MISSING_LEVEL, named_levels
 from imbcore.data.statistics import ColumnStatistics
 from imbcore.data.tables import Column, Kind, Table
+from imbcore.data.text import is_free_text
 from imbcore.data.wild_cells import Fences
 from imbcore.errors import ImbcoreError
 from imbcore.lazy import lazy
 
 CELLS_PER_CACHE_LINE, ROWS_IN_CACHE = 8, 8192
-Content = Literal["numbers", "dates", "durations", "categories"]
+Content = Literal["numbers", "dates", "durations", "categories", "text"]
 
 
 @attrs.frozen(eq=False, kw_only=True, slots=False)
@@ -37,14 +39,25 @@ class Schema:
     """The sorted levels of each category."""
     dates: list[int] = attrs.field(factory=list)
     """The times that lie on a calendar, unlike durations."""
+    texts: list[int] = attrs.field(factory=list)
+    """The categories that are free text. Each text is a level, but a fitted model keeps none of them."""
     statistics: ColumnStatistics | None = None
     """Those of the training rows, once a model has been fitted to them."""
 
     @classmethod
     def infer(
-        cls, table: Table, used: list[int] | None = None, retyped: Mapping[int, Column] | None = None, **fields: Any
+        cls,
+        table: Table,
+        used: list[int] | None = None,
+        retyped: Mapping[int, Column] | None = None,
+        text: Collection[int] = (),
+        **fields: Any,
     ) -> "TypedRows":
-        """A table's rows under a schema of their own. `retyped` has what to read in place of some `used` columns."""
+        """A table's rows under a schema of their own.
+
+        `retyped` has what to read in place of some `used` columns. `text` has the given columns that are text,
+        however they look.
+        """
         used, retyped = list(range(table.shape[1])) if used is None else used, retyped or {}
         kinds = table.kinds[used]
         kinds[list(retyped)] = [column.kind for column in retyped.values()]
@@ -52,10 +65,13 @@ class Schema:
         def column(index: int) -> Column:
             return retyped.get(index) or table.columns[used[index]]
 
-        levels, codes = {}, {}
+        levels, codes, texts = {}, {}, []
         for index in np.flatnonzero(kinds == Kind.CATEGORY).tolist():
             positions, names = named_levels(column(index))
-            levels[index] = sorted({names[position] for position in np.flatnonzero(np.bincount(positions))})
+            counts = np.bincount(positions)
+            if used[index] in text or is_free_text(names, counts):
+                texts.append(index)
+            levels[index] = sorted({names[position] for position in np.flatnonzero(counts)})
             numbers = {level: number for number, level in enumerate(levels[index])}
             codes[index] = np.array([numbers.get(name, 0) for name in names], float).take(positions)
         times = np.flatnonzero(kinds == Kind.TIME).tolist()
@@ -67,6 +83,7 @@ class Schema:
             kinds=kinds,
             levels=levels,
             dates=dates,
+            texts=texts,
             **fields,
         )
         return TypedRows(schema, _cells(table, used, retyped, codes), origin=table)
@@ -84,7 +101,14 @@ class Schema:
         """What a column holds."""
         if self.kinds[index] == Kind.TIME:
             return "dates" if index in self.dates else "durations"
-        return "categories" if index in self.levels else "numbers"
+        if index in self.levels:
+            return "text" if index in self.texts else "categories"
+        return "numbers"
+
+    def for_model(self, statistics: ColumnStatistics) -> Self:
+        """What a fitted model keeps: the training rows' statistics, and none of their texts."""
+        levels = {index: [] if index in self.texts else own for index, own in self.levels.items()}
+        return attrs.evolve(self, statistics=statistics, levels=levels)
 
     def read(self, table: Table) -> "TypedRows":
         """The rows of a later table."""
@@ -150,13 +174,20 @@ class TypedRows:
         return self.schema.column_names()
 
     def values(self, index: int) -> Array:
-        """One column: floats as in `cells` or, for a category, each row's level as text, or None where missing."""
+        """One column: floats as in `cells` or, for a category or text, each row's string, or None where missing."""
         cells = self.cells[:, [index]].toarray()[:, 0] if sparse.issparse(self.cells) else self.cells[:, index]
         if index not in self.schema.levels:
             return np.asarray(cells, np.float64)
         levels = np.array([*self.schema.levels[index], *self.unseen.get(index, ())], object)
         levels[levels == MISSING_LEVEL] = None
         return np.asarray(levels.take(cells.astype(np.intp)))
+
+    def comparable_cells(self) -> Matrix:
+        """The cells with a checksum for each text, since the number of a text differs from table to table."""
+        cells = self.cells.copy() if self.schema.texts else self.cells
+        for index in self.schema.texts:
+            cells[:, index] = [zlib.crc32((text or "").encode(errors="replace")) for text in self.values(index)]
+        return cells
 
     def one_per_column(self) -> Matrix:
         """The cells, in which a column that has two readings is one number that tells its values apart."""
@@ -187,6 +218,7 @@ class TypedRows:
             kinds=schema.kinds[columns],
             levels=renumbered(schema.levels),
             dates=[new for new, old in enumerate(columns) if old in schema.dates],
+            texts=[new for new, old in enumerate(columns) if old in schema.texts],
         )
         fences = None if self.fences is None else renumbered(self.fences)
         return TypedRows(narrowed, self.cells[:, columns], renumbered(self.unseen), self.origin, fences=fences)

@@ -35,7 +35,7 @@ class Splitter:
         if self.blocks is None:
             return np.bincount(self.y)
         n_classes = int(self.y.max()) + 1
-        return np.bincount(np.unique(self.blocks * n_classes + self.y) % n_classes)
+        return np.bincount(np.flatnonzero(np.bincount(self.blocks * n_classes + self.y)) % n_classes)
 
     def folds(self, n_folds: int, shuffler: np.random.RandomState) -> list[Split]:
         """With times, each fold trains on the past alone. Otherwise the folds are shuffled and stratified."""
@@ -57,16 +57,20 @@ class Splitter:
             return []
         folds = self.folds(n_folds, np.random.RandomState(rng.integers(2**32)))
         if self.times is not None:
-            n_classes = len(np.unique(self.y))
-            return [(train, test) for train, test in folds if len(np.unique(self.y[train])) == n_classes]
+            return [(train, test) for train, test in folds if not self._lacking(train)[self.y].any()]
         mended = []
         for train, test in folds:
-            is_needed = ~np.isin(self.y[test], np.unique(self.y[train]))
-            if self.blocks is not None:
+            is_needed = self._lacking(train)[self.y[test]]
+            if self.blocks is not None and is_needed.any():
                 is_needed = np.isin(self.blocks[test], self.blocks[test[is_needed]])
             if not is_needed.all():
-                mended.append((np.union1d(train, test[is_needed]), test[~is_needed]))
+                mended.append((np.sort(np.append(train, test[is_needed]), kind="stable"), test[~is_needed]))
         return mended
+
+    def _lacking(self, rows: Array) -> Array:
+        """By class code, whether these rows have none of it."""
+        lacking: Array = np.bincount(self.y[rows], minlength=self.y.max() + 1) == 0
+        return lacking
 
 
 def inner_folds(data: Dataset, n_folds: int, rng: Rng) -> list[Split]:
@@ -75,8 +79,12 @@ def inner_folds(data: Dataset, n_folds: int, rng: Rng) -> list[Split]:
 
 
 def encoding_folds(data: Dataset) -> list[Split]:
-    """Folds for an encoder that uses the labels. Every row is tested, and rows of one instant or donor go together."""
-    blocks = joined_groups(data.blocks, data.times)
+    """Folds for an encoder that uses the labels. Every row is tested, and rows of one period or donor go together."""
+    blocks = data.blocks
+    if data.times is not None:  # Later rows get nothing from their own period, so neither may these.
+        periods = _periods(data.times, ENCODING_FOLDS)
+        joined = joined_groups(blocks, periods)
+        blocks = joined if joined is not None and len(np.unique(joined)) > 1 else blocks
     if data.is_new.any():
         blocks = joined_groups(blocks, donors_of(data))
     rng = np.random.default_rng(0)
@@ -139,12 +147,16 @@ def _fold_of_groups(y: Array, groups: Array, n_folds: int, rng: Rng) -> Array:
     return folds
 
 
+def _periods(times: Array, count: int) -> Array:
+    """Each row's period, of about `count` that have as many rows each."""
+    starts = np.unique(np.sort(times)[np.arange(1, count) * len(times) // count])
+    return np.searchsorted(starts, times, side="right")
+
+
 def _forward_folds(times: Array, blocks: Array | None, n_folds: int) -> list[Split]:
     """Equal periods, each tested after training on all before it. Rows of one instant are never parted."""
-    starts = np.unique(np.sort(times)[np.arange(1, n_folds + 1) * len(times) // (n_folds + 1)])
-    periods = np.searchsorted(starts, times, side="right")
-    folds = []
-    for period in range(1, len(starts) + 1):
+    periods, folds = _periods(times, n_folds + 1), []
+    for period in range(1, periods.max() + 1):
         is_past, test = periods < period, np.flatnonzero(periods == period)
         if blocks is not None:
             is_past &= ~np.isin(blocks, blocks[test])

@@ -18,6 +18,7 @@ from imbcore.pipeline.calibration import Calibration
 from imbcore.pipeline.rates import clusterings_of, design_effect, effective_rows, lower_bound
 
 MOST_CUTS, PERIODS = 200, 8
+MANY_CLASSES = 12
 SMOOTHING = 0.25
 """In log-odds."""
 SHARE = constraints.none | constraints.real(above=0, at_most=1)
@@ -82,6 +83,8 @@ class DecisionGoal(Component):
             cuts = Cuts(logits, y, weights, positive)
             bonuses[positive] = -cuts.levels[self._floor_cut(cuts, clusterings_of(data, rows, PERIODS))]
             return bonuses
+        if positive is None and len(bonuses) > MANY_CLASSES:
+            return _best_rebalancing(logits, y, weights, metric(self.optimise), data.classes)
         tuned = [positive] if positive is not None else [*range(1, len(bonuses))] * 2
         for code in tuned:
             cuts = Cuts(logits + bonuses, y, weights, code)
@@ -161,3 +164,18 @@ def _best_cut(cuts: Cuts, goal: Metric, classes: Array, positive: int | None) ->
     closeness = np.exp(-0.5 * ((levels[:, None] - levels) / SMOOTHING) ** 2)
     smooth = closeness @ (values if goal.greater_is_better else -values) / closeness.sum(axis=1)
     return int(chosen[smooth.argmax()])
+
+
+def _best_rebalancing(logits: Array, y: Array, weights: Array, goal: Metric, classes: Array) -> Array:
+    """With many classes, a cut for each would be slow and mostly noise. One power of their rarity serves all."""
+    rarity, places = -np.log(np.bincount(y, weights, len(classes)) + weights.mean()), np.argsort(np.argsort(classes))
+
+    def merit(bonuses: Array) -> float:
+        decisions = places[(logits + bonuses).argmax(axis=1)]
+        outcome = Outcome(
+            truth=places[y], decisions=decisions, weights=weights, classes=np.sort(classes), positive=None
+        )
+        return goal.of(outcome) * (1 if goal.greater_is_better else -1)
+
+    best: Array = max((power * (rarity - rarity.min()) for power in np.linspace(0, 1.25, 11)), key=merit)
+    return best

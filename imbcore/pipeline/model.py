@@ -5,7 +5,6 @@ import math
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple, Self
 
-import attrs
 import numpy as np
 from scipy import special
 from sklearn.base import clone
@@ -18,15 +17,15 @@ from imbcore.components.base import name_of
 from imbcore.components.composite import selecting
 from imbcore.components.cross_fitting import CrossFitted, HeldOut, held_out_of
 from imbcore.components.encoder import Feature
+from imbcore.components.encoder_choice import EncoderChoice, encoder
 from imbcore.components.foreign import is_frozen
 from imbcore.components.foreign_learner import as_learner
 from imbcore.components.learner import Classifier, Learner, as_flat
 from imbcore.components.parameters import component, param, part
-from imbcore.components.per_column import EncoderChoice, encoder
 from imbcore.components.scheme import Scheme, Training
 from imbcore.components.scores import Classification, favouring
 from imbcore.components.shared_draws import SharedDraws
-from imbcore.components.specs import spelled
+from imbcore.components.specs import Choices, spelled
 from imbcore.compute.parallel import jobs, parallel_map, spans
 from imbcore.data.copies import row_hashes
 from imbcore.data.dataset import Dataset
@@ -34,9 +33,9 @@ from imbcore.data.labels import notice_alike_labels
 from imbcore.data.lineage import SYNTHETIC_MARK, present_rows
 from imbcore.data.readers import infer_schema
 from imbcore.data.row_values import in_rows
-from imbcore.data.rows import Rows
+from imbcore.data.rows import STANDARD_ENCODER, Rows
 from imbcore.data.splits import inner_folds
-from imbcore.data.tables import Table, as_table
+from imbcore.data.tables import Kind, Table, as_table, position_of
 from imbcore.pipeline.decision import DecisionGoal
 from imbcore.pipeline.search import find_search, run_search
 from imbcore.pipeline.tuning import best_candidate, candidates, training_of
@@ -96,6 +95,7 @@ class Pipeline(Classifier, DecisionGoal):
     learner: Any = part("learner", DEFAULT_LEARNER, "Any classifier.")
     scale: bool = param(True, constraints.flag, "Standardise numeric columns, for the sampler and the learner.")
     keep: Any = param((), COLUMN_NAMES | constraints.one_of("all"), "Features that look like identifiers or constants.")
+    text: Any = param((), COLUMN_NAMES, "Columns of free text, if they do not look it.")
     calibrate: bool = param(True, constraints.flag, "Calibrate probabilities, at the cost of a fit per inner fold.")
     inner_cv: int = param(4, constraints.whole(2), "The number of inner folds.")
     tune_for: Any = part("metric", "average-precision", "Chooses between values in brackets, unless `optimise` does.")
@@ -182,9 +182,13 @@ class Pipeline(Classifier, DecisionGoal):
         table = data.as_table()
         choice = self.encoder_choice(table)
         keep = "all" if is_frozen(self.learner) else self.keep
-        if choice.named and table.names and keep != "all":
-            keep = [*keep, *(table.names[position] for position in choice.named)]
-        rows = Rows(table, functools.partial(infer_schema, y=data.y, keep=keep, as_written=choice.as_written))
+        text = [*choice.text, *(position_of(column, table, "text") for column in self.text)]
+        if keep != "all":
+            keep = [*keep, *(table.names[at] if table.names else str(at) for at in (*choice.named, *text))]
+        as_written = choice.as_written
+        if is_frozen(self.learner):  # It knows of no second readings.
+            as_written = [*as_written, *np.flatnonzero(table.kinds != Kind.CATEGORY).tolist()]
+        rows = Rows(table, functools.partial(infer_schema, y=data.y, keep=keep, as_written=as_written, text=text))
         data = data.replace(rows=rows, positive=self.positive_code(data))
         heeds_mark = keep != "all" and SYNTHETIC_MARK not in keep
         return data.with_settings(scale=self.scale, group_copies=self.group_copies, heeds_synthetic_mark=heeds_mark)
@@ -202,14 +206,18 @@ class Pipeline(Classifier, DecisionGoal):
 
     def encoder_choice(self, table: Table) -> EncoderChoice:
         """A learner that is already fitted must get the columns as it did then."""
-        return EncoderChoice(self.encoder, self.scale and not is_frozen(self.learner), table)
+        if is_frozen(self.learner):
+            return EncoderChoice(self.encoder, table, scale=False, native=False, default=STANDARD_ENCODER)
+        is_native = not isinstance(self.learner, Choices) and as_learner(self.learner).accepts_native_columns
+        return EncoderChoice(self.encoder, table, self.scale, is_native)
 
     def _describe_rows(self, data: Dataset) -> None:
         self.remember_classes(data)
-        self.schema_ = attrs.evolve(data.typed.schema, statistics=data.statistics)
+        self.schema_ = data.typed.schema.for_model(data.statistics)
         self.encoder_, self.positive_code_ = data.encoder, data.positive
         self.class_counts_ = data.counts[self.class_codes_]
-        self.row_hashes_ = np.unique(row_hashes(data.typed.cells[:: 1 + (len(data) - 1) // REMEMBERED_ROWS]))
+        remembered = data.typed.take(slice(None, None, 1 + (len(data) - 1) // REMEMBERED_ROWS))
+        self.row_hashes_ = np.unique(row_hashes(remembered.comparable_cells()))
         self.n_features_in_ = self.schema_.n_given
         self.n_features_out_ = data.n_features
         self.__dict__.pop("feature_names_in_", None)

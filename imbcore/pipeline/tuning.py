@@ -42,7 +42,7 @@ def candidates(model: Any) -> list[tuple[dict[str, Any], Any]]:
 
 def training_of(model: Any, data: Dataset, shared: SharedDraws | None = None) -> Training:
     """The rows under a pipeline's encoder, with its sampler."""
-    encoder = model.encoder_choice(data.as_table()).assigned_to(data.typed.schema)
+    encoder = model.encoder_choice(data.as_table()).assigned_to(data.typed)
     return Training(with_encoder(data, encoder), selecting(model.selector, model.sampler), shared=shared)
 
 

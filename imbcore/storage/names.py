@@ -12,8 +12,9 @@ from imbcore.components.composite import Chain
 from imbcore.components.foreign_encoder import ForeignEncoder
 from imbcore.components.foreign_learner import ForeignLearner
 from imbcore.components.foreign_sampler import ForeignSampler
+from imbcore.components.native import NativeColumns
 from imbcore.components.parameters import parameters_of
-from imbcore.components.per_column import PerColumn
+from imbcore.components.side_by_side import PerColumn
 from imbcore.components.specs import Choices
 from imbcore.data.frames import ColumnLayout, FrameLayout
 from imbcore.data.schema import Schema
@@ -33,6 +34,7 @@ CORE_RECORDS: Mapping[str, type] = {
     "foreign-learner": ForeignLearner,
     "foreign-sampler": ForeignSampler,
     "frame-layout": FrameLayout,
+    "native-columns": NativeColumns,
     "per-column": PerColumn,
     "pipeline": Pipeline,
     "schema": Schema,

@@ -13,9 +13,9 @@ from sklearn.exceptions import ConvergenceWarning
 
 from imbcore.components.base import Component
 from imbcore.components.composite import sampler
+from imbcore.components.encoder_choice import encoder
 from imbcore.components.factory import build
 from imbcore.components.foreign_learner import as_learner
-from imbcore.components.per_column import encoder
 from imbcore.components.specs import parse_spec
 from imbcore.errors import ImbcoreError, Notice
 from imbcore.registry import COMPONENT_KINDS, registry

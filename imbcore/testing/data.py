@@ -57,6 +57,15 @@ def mixed_frame() -> tuple[pl.DataFrame, Array]:
     return frame.with_columns(holes), y
 
 
+def frame_with_text() -> tuple[pl.DataFrame, Array]:
+    """The same table, with remarks and a category of many levels. Both tell of the class."""
+    frame, y = mixed_frame()
+    rng, words = np.random.default_rng(2), ["late", "again", "parcel", "fine", "thanks", "box", "call", "me", "soon"]
+    remarks = [" ".join([*rng.choice(words, 4), "refund" if label else "order"]) for label in y]
+    shops = [f"shop {number}" for number in np.where(y == 1, rng.integers(0, 6, len(y)), rng.integers(4, 50, len(y)))]
+    return frame.with_columns(remark=pl.Series(remarks).scatter(7, None), shop=pl.Series(shops)), y
+
+
 def mixed_pandas_frame() -> tuple[Any, Array]:
     """The same table in pandas' own dtypes, under an index of text."""
     import pandas as pd

@@ -8,9 +8,9 @@ from scipy import sparse
 
 from imbcore.data.tables.base import Column, Kind, Table
 from imbcore.data.tables.numpy import ArrayTable, ListTable, RecordTable, SparseTable
-from imbcore.errors import ImbcoreError
+from imbcore.errors import ImbcoreError, suggestion
 
-__all__ = ["ArrayTable", "Column", "Kind", "SparseTable", "Table", "as_table", "as_table_or_column"]
+__all__ = ["ArrayTable", "Column", "Kind", "SparseTable", "Table", "as_table", "as_table_or_column", "position_of"]
 
 FRAMES = ("DataFrame", "Series", "LazyFrame")
 
@@ -69,3 +69,13 @@ def as_table_or_column(values: Any) -> Table:
             f"Expected an array or a data frame with rows, not {array.ndim} dimensions of {type(values)}."
         )
     return ArrayTable(array)
+
+
+def position_of(column: Any, table: Table, parameter: str) -> int:
+    """The column that a parameter names."""
+    if table.names and str(column) in table.names:
+        return table.names.index(str(column))
+    if isinstance(column, int) and 0 <= column < table.shape[1]:
+        return column
+    hint = suggestion(column, table.names) if table.names else f"The columns are numbered 0 to {table.shape[1] - 1}."
+    raise ImbcoreError(f"The {parameter} names a column {column!r}, which there is not. {hint}")

@@ -4,22 +4,24 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy import special
+from sklearn.base import clone
 
 import imbcore
 from imbcore import Array, Dataset, Learner, Matrix, Rng, Training, component, param, part
 from imbcore.components import CrossFitted, HeldOut, InnerFold, as_learner, folds_of, out_of_fold
 from imbcore.constraints import none, real, whole
-from imbcore.data import inner_folds
+from imbcore.data import Split, inner_folds
 from imbcore.pipeline import Calibration, DecisionGoal
 from imbcore_auto.blend import blend_weights
 from imbcore_auto.budget import PILOT_ROWS, Budget
 from imbcore_auto.member import Member
-from imbcore_auto.portfolio import Candidate, portfolio
+from imbcore_auto.portfolio import HUGE_TABLE, LARGE_TABLE, Candidate, portfolio
 from imbcore_auto.shares import fair_rows
+from imbcore_learners import Boosting
 
 LEAST_SHARE = 0.02
 """A member with less weight is dropped, which speeds up predictions."""
-AMPLE_ROWS, AMPLE_ROWS_PER_CLASS = 15_000, 500
+AMPLE_ROWS_PER_CLASS = 500
 """Once this many are held out, more folds would change the blend little."""
 
 
@@ -68,7 +70,7 @@ class Auto(CrossFitted):
     def learn_with(self, training: Training, rng: Rng) -> None:
         budget, data = None if self.seconds is None else Budget(self.seconds), training.data
         candidates = [Candidate(spec) for spec in self._named_members] or portfolio(data)
-        folds = self._folds(training, rng)
+        folds = folds_of(training, self._splits(data, rng), rng, keep_encoder=True)
         if budget is None:
             tried = imbcore.parallel_map(lambda candidate: _tried(candidate, folds, data), candidates)
         else:
@@ -78,25 +80,28 @@ class Auto(CrossFitted):
         rows = np.concatenate([fold.test for fold in folds])
         logits, kept = self._blend(tried, data.y[rows], None if data.weights is None else data.weights[rows])
         if data.times is not None:  # The folds' models have not seen the latest rows, which matter most.
-            tasks = zip(kept, rng.spawn(len(kept)), strict=True)
-            self.members_ = imbcore.parallel_map(lambda task: [training.train(task[0].as_learner(), task[1])], tasks)
+            tasks = zip(map(_settled, kept), rng.spawn(len(kept)), strict=True)
+            self.members_ = imbcore.parallel_map(lambda task: [training.train(*task)], tasks)
         self.bonuses_ = DecisionGoal(optimise=self.optimise).bonuses(data, rows, logits)
         scores = _centred(logits + self.bonuses_)
         self.n_held_out_ = len(rows)
         self.remember_held_out(HeldOut(rows, scores.argmax(axis=1), scores))
 
-    def _folds(self, training: Training, rng: Rng) -> list[InnerFold]:
-        data, folds = training.data, []
+    def _splits(self, data: Dataset, rng: Rng) -> list[Split]:
+        """As many inner folds as it takes to hold out ample rows. With times, the latest come first."""
+        is_huge = len(data) > HUGE_TABLE
+        n_folds = 2 * self.cv if is_huge and data.counts.min() >= 2 * self.cv * AMPLE_ROWS_PER_CLASS else self.cv
+        splits = inner_folds(data, n_folds, rng) or [(np.arange(len(data)), np.arange(0))]
+        splits = splits if data.times is None else splits[::-1]
         held = np.zeros(len(data.classes), np.intp)
-        splits = inner_folds(data, self.cv, rng) or [(np.arange(len(data)), np.arange(0))]
-        for fold in folds_of(training, splits, rng):
-            folds.append(fold)
-            held += np.bincount(data.y[fold.test], minlength=len(held))
-            if len(folds) >= 2 and held.sum() >= AMPLE_ROWS and held.min() >= AMPLE_ROWS_PER_CLASS:
-                break
-        return folds
+        for count, (_, test) in enumerate(splits, 1):
+            held += np.bincount(data.y[test], minlength=len(held))
+            is_ample = held.min() >= AMPLE_ROWS_PER_CLASS
+            if (is_ample or count >= 2) if is_huge else (is_ample and count >= 3 and len(data) > LARGE_TABLE):
+                return splits[:count]
+        return splits
 
-    def _blend(self, tried: list[Tried], y: Array, weights: Array | None) -> tuple[Array, list[Candidate]]:
+    def _blend(self, tried: list[Tried], y: Array, weights: Array | None) -> tuple[Array, list[Tried]]:
         """Calibrate, weigh and keep the members. Returns the blend's logits of the held-out rows, and the members."""
         calibrations = imbcore.parallel_map(
             lambda one: Calibration.learn(one.scores, y, weights, one.models[0].gives_probabilities), tried
@@ -110,7 +115,7 @@ class Auto(CrossFitted):
         self.names_ = [str(tried[index].candidate.learner) for index in kept]
         self.members_ = [tried[index].models for index in kept]
         self.calibrations_ = [calibrations[index] for index in kept]
-        return self._blended([tried[index].scores for index in kept]), [tried[index].candidate for index in kept]
+        return self._blended([tried[index].scores for index in kept]), [tried[index] for index in kept]
 
     def _blended(self, scores: list[Array]) -> Array:
         members = zip(self.shares_, self.calibrations_, scores, strict=True)
@@ -148,8 +153,7 @@ class Auto(CrossFitted):
 def _tried(candidate: Candidate, folds: list[InnerFold], data: Dataset) -> Tried:
     # All candidates start a fold from the same random state, and so share one run of the sampler.
     folds = [fold._replace(rng=copy.deepcopy(fold.rng)) for fold in folds]
-    # Every fold keeps the encoding of all the rows, since its models will score new rows.
-    held_out, models = out_of_fold(candidate.as_learner(), data, folds, keep_encoding=True, keep_models=True)
+    held_out, models = out_of_fold(candidate.as_learner(), data, folds, keep_models=True)
     return Tried(candidate, models, held_out.scores)
 
 
@@ -171,6 +175,17 @@ def _tried_in_time(candidates: list[Candidate], folds: list[InnerFold], data: Da
         elif (n_rows and not candidate.takes_sampler) or not tried:
             tried.append(_tried(candidate._replace(max_rows=n_rows or PILOT_ROWS), folds, data))
     return tried
+
+
+def _settled(tried: Tried) -> Learner:
+    """The learner to fit to all rows. None are held out then, so boosting takes the most rounds of any fold."""
+    learner = tried.candidate.as_learner()
+    fitted = [model.learner_ for model in tried.models if isinstance(model, Member)]
+    rounds = [model.n_iter_ for model in fitted if isinstance(model, Boosting) and model.n_iter_no_change]
+    if not rounds:
+        return learner
+    settled: Learner = clone(learner).set_params(learner__n_iter_no_change=None, learner__max_iter=max(rounds))
+    return settled
 
 
 def _centred(logits: Array) -> Array:

@@ -52,7 +52,10 @@ class Member(Learner):
         view = data.with_weights(
             None if data.weights is None or not data.weights.any() else data.weights / data.weights.mean()
         )
-        self.learner_ = imbcore.train(base, view.with_features(self._evened(features)), rng)
+        view = view.with_features(self._evened(features))
+        if data.held_out and not self.evened:
+            view = view.replace(held_out=data.held_out.with_features(self._narrowed(data.held_out.features)))
+        self.learner_ = imbcore.train(base, view, rng)
 
     def scores(self, features: Matrix) -> Array:
         return self.learner_.classify(self._evened(self._narrowed(features))).scores

@@ -93,7 +93,7 @@ def test_groups_are_held_out_whole():
 
 def test_a_large_table_needs_fewer_folds():
     pipeline(members=Guesser()).fit(*blobs(36_000, 4000))
-    assert len(Guesser.seen) == 2
+    assert len(Guesser.seen) == 3
 
 
 @pytest.mark.parametrize(("seconds", "n_tried"), [(1e-3, 1), (1e4, 2)])

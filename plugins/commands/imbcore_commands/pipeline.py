@@ -13,7 +13,7 @@ SHARE = click.FloatRange(0, 1, min_open=True)
 @click.command(cls=options.ComposingCommand)
 @click.argument("data", type=options.INPUT, required=False)
 @options.stage_options
-@spec_option("encoder", help="What turns columns into features.  [default: standard]")
+@spec_option("encoder", help="What turns columns into features.  [default: adaptive]")
 @spec_option("learner", help="The classifier.  [default: auto]")
 @options.gathered(
     "request",

@@ -35,7 +35,7 @@ def run(model: Pipeline, source: str | None, reading: ReadOptions, roles: Roles,
         if source is None
         else read_problem(TableFile(source, reading), roles, with_synthetic_rows=bool(request.test))
     )
-    model.set_params(positive=problem.positive)
+    model.set_params(positive=problem.positive, text=problem.declared_text)
     if not request.as_json:
         show_problem(problem)
         show(f"Method    {model.method}")

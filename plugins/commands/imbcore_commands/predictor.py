@@ -67,7 +67,7 @@ class Predictor:
         return self.positive
 
     def _notice_training_rows(self, batch: Batch) -> None:
-        cells = self.model.schema_.read(self.later.table(batch)).cells
+        cells = self.model.schema_.read(self.later.table(batch)).comparable_cells()
         known = int(np.isin(row_hashes(cells), self.model.row_hashes_).sum())
         remembered = min(1.0, REMEMBERED_ROWS / self.model.class_counts_.sum())
         n_pairs = len(cells) * len(self.model.row_hashes_)

@@ -48,7 +48,7 @@ def resample(
     with imbcore.jobs(jobs):
         problem = read_problem(file := TableFile(data, reading), roles, with_synthetic_rows=True)
         show_problem(problem)
-        real = Dataset(problem.X, problem.y, problem.weights)
+        real = Dataset(problem.X, problem.y, problem.weights, text=problem.declared_text)
         drawn = sampler.resample(real, sampler.set_params(random_state=own_seed).random_stream())
         write_table(resampled_batches(file, problem, drawn, as_text, provenance), output, file.raw.separator)
     counts = sorted(zip(real.classes.tolist(), real.counts, drawn.counts, strict=True))

@@ -34,6 +34,8 @@ class Data:
         Folds for this data set alone: a number, a scikit-learn splitter, or pairs of training and test rows.
     keep
         Columns to use although they look like identifiers or constants, or "all".
+    text
+        Columns of free text, if they do not look it.
 
     Examples
     --------
@@ -52,6 +54,7 @@ class Data:
     positive: Any = None
     cv: Any = None
     keep: Any = ()
+    text: Any = ()
 
 
 @attrs.frozen(eq=False)
@@ -92,7 +95,8 @@ def run_task(experiment: Experiment, task: Task, finished: Callable[[Method, Cel
 
 
 def _encoding_key(model: Pipeline) -> object:
-    return repr(model.keep), id(model.encoder), model.scale, model.group_copies
+    is_frozen = type(model.learner).__name__ == "FrozenEstimator"  # It gets its columns as they are.
+    return repr((model.keep, model.text)), id(model.encoder), model.scale, model.group_copies, is_frozen
 
 
 def _run_cell(

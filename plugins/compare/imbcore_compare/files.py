@@ -27,7 +27,7 @@ def read_data_sets(
         except ImbcoreError as error:
             raise ImbcoreError(str(error) if name in str(error) or len(sources) == 1 else f"{name}: {error}") from error
         columns = problem.X, problem.y, problem.weights, problem.blocks, problem.times
-        sets[name] = Data(*columns, positive=problem.positive, cv=folds, keep="all")
+        sets[name] = Data(*columns, positive=problem.positive, cv=folds, keep="all", text=problem.declared_text)
     return problems, sets
 
 

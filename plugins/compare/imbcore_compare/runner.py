@@ -140,7 +140,7 @@ def _data_arguments(sets: list[Data], group_copies: bool) -> str:
 
 
 def _experiment(given: Data, metrics: Any, group_copies: bool, probabilities: bool, random_state: int) -> Experiment:
-    rows = Pipeline(keep=given.keep, group_copies=group_copies).dataset(
+    rows = Pipeline(keep=given.keep, text=given.text, group_copies=group_copies).dataset(
         given.X, given.y, given.sample_weight, given.groups, given.times
     )
     return Experiment.of(rows, metrics, given.positive, probabilities, random_state=random_state)
@@ -157,7 +157,7 @@ def _folds(name: str, experiment: Experiment, given: Data, cv: Any, repeats: int
 def _prepared(method: Method, experiment: Experiment, given: Data, metric: Metric) -> Method:
     model = experiment.prepared(method.model)
     if method.options:
-        model.set_params(keep=given.keep, tune_for=metric)
+        model.set_params(keep=given.keep, text=given.text, tune_for=metric)
     return attrs.evolve(method, model=model)
 
 

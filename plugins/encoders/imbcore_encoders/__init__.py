@@ -1,5 +1,9 @@
-"""Encoders: from typed columns to the named features that a learner sees."""
+"""Encoders: from typed columns to the named features that a learner sees.
 
+The encoders of levels and of text are imported from their own modules, so that a table of numbers loads nothing for them.
+"""
+
+from imbcore_encoders.adaptive import Adaptive
 from imbcore_encoders.standard import Standard
 
-__all__ = ["Standard"]
+__all__ = ["Adaptive", "Standard"]

@@ -10,10 +10,16 @@ def show_findings(findings: dict[str, Any]) -> None:
     _show_classes(findings)
     columns = list(findings["columns"].items())
     rows = (
-        [name, kind, f"{findings['distinct'][name]:,}", f"{findings['missing'].get(name, 0):,}"]
+        [
+            name,
+            kind,
+            ", ".join(findings["encodings"][name]),
+            f"{findings['distinct'][name]:,}",
+            f"{findings['missing'].get(name, 0):,}",
+        ]
         for name, kind in columns[:MOST_COLUMNS]
     )
-    terminal.show_table(["column", "type", "distinct", "missing"], rows, left=2)
+    terminal.show_table(["column", "type", "encoding", "distinct", "missing"], rows, left=3)
     if len(columns) > MOST_COLUMNS:
         terminal.show(f"and {len(columns) - MOST_COLUMNS:,} more columns, which --json lists")
     terminal.show()
@@ -22,9 +28,7 @@ def show_findings(findings: dict[str, Any]) -> None:
         f"Conflicting rows: {findings['conflicting_rows']:,} share their features with a row of another class."
     )
     if codes := findings["codes"]:
-        terminal.show(
-            f"These integers look like codes: {listing(codes, 20)}. If they have no order, use --categorical."
-        )
+        terminal.show(f"These integers may be codes, so they are read as numbers and as levels: {listing(codes, 20)}.")
     for name, accuracy in findings["giveaways"].items():
         terminal.show(
             f"{name} alone nearly gives the target away (balanced accuracy {accuracy:.3f}). "

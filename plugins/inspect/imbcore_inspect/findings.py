@@ -1,6 +1,5 @@
 """The facts that `imbcore inspect` reports, as its JSON holds them."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -14,24 +13,33 @@ NEIGHBOURHOODS = {"safe": (4, 5), "borderline": (2, 3), "rare": (1,), "outlier":
 """By how many of its five nearest neighbours are of a row's own class (Napierala and Stefanowski, 2016)."""
 MOST_ROWS_JUDGED = 2000
 SMALL_CLASS = 2 / 3
-CODE_NAME = re.compile(r"(?:(?i:code|type|category|status|region|zip|branch|kind|(?:\b|_)id)|[a-z]I[dD])$")
-"""`id` counts only as a word of its own, as in `shop_id` and `shopID` but not in `paid`."""
+STANDARD_ENCODINGS = {
+    "numbers": "number",
+    "dates": "date and cycles",
+    "durations": "duration",
+    "categories": "one-hot",
+    "text": "axes of words",
+}
 
 
-def findings_of(problem: Problem) -> dict[str, Any]:
-    X = problem.X
-    # Only a column that mixes numbers and words needs a pipeline's reading, which takes a second to import.
-    data = imbcore.Pipeline(keep="all").dataset(X, problem.y) if pl.String in X.dtypes else Dataset(X, problem.y)
+def findings_of(problem: Problem, encoder: str | None = None) -> dict[str, Any]:
+    X, model = problem.X, imbcore.Pipeline(encoder=encoder, keep="all", text=problem.declared_text)
+    model.validate()
+    data = model.dataset(X, problem.y)
+    schema = data.typed.schema
+    texts = {X.columns[schema.used[index]] for index in schema.texts}
+    read_twice = [X[:, position] for position in schema.used[X.width :]]
     missing = {column.name: count for column in X if (count := _missing(column))}
     return {
         "data": problem.summary(),
         "imbalance_ratio": float(data.counts.max() / data.counts.min()),
-        "columns": {column.name: _kind(column) for column in X},
+        "columns": {column.name: "text" if column.name in texts else _kind(column) for column in X},
+        "encodings": _encodings(model, data),
         "distinct": {column.name: column.drop_nulls().n_unique() for column in X},
         "missing": missing,
         "identifiers": problem.ids.columns,
         "constants": list(problem.constants),
-        "codes": [column.name for column in X if _looks_like_codes(column)],
+        "codes": [column.name for column in read_twice if column.dtype.is_numeric()],
         **_equal_rows(X, data.y),
         "neighbourhoods": {str(data.label(code)): _neighbourhoods(data, code) for code in _small_classes(data)},
         "giveaways": find_giveaways(data),
@@ -50,16 +58,17 @@ def _missing(column: pl.Series) -> int:
     return (column.fill_nan(None) if column.dtype.is_float() else column).null_count()
 
 
-def _looks_like_codes(column: pl.Series) -> bool:
-    """Whole numbers under a name for codes, or a short run of them that does not thin out as counts do."""
-    if not column.dtype.is_integer():
-        return False
-    values, counts = np.unique(column.drop_nulls().to_numpy(), return_counts=True)
-    if not 2 < len(values) <= len(column) / 10:
-        return False
-    is_run = len(values) <= 10 and values[0] in (0, 1) and values[-1] <= len(values) + 1
-    is_count = values[0] == 0 and (np.diff(counts[1:]) <= 0).all() and counts[0] > counts[-1]
-    return bool(CODE_NAME.search(column.name) or (is_run and not is_count))
+def _encodings(model: imbcore.Pipeline, data: Dataset) -> dict[str, list[str]]:
+    """By column, the ways in which it reaches the learner."""
+    schema, encoder = data.typed.schema, model.encoder_choice(data.as_table()).assigned_to(data.typed)
+    names = schema.column_names()
+    encodings: dict[str, list[str]] = {name: [] for name in names}
+    for part, columns in getattr(encoder, "assigned", [(encoder, range(len(names)))]):
+        for index in columns:
+            encodings[names[index]].append(
+                STANDARD_ENCODINGS[schema.content(index)] if part.name == "standard" else str(part)
+            )
+    return encodings
 
 
 def _equal_rows(X: pl.DataFrame, y: Array) -> dict[str, int]:

@@ -28,6 +28,10 @@ class Binned(NamedTuple):
         n_edges: Array = np.isfinite(self.edges).sum(axis=1)
         return n_edges + 1
 
+    def take(self, rows: Array) -> "Binned":
+        """Some of the rows. Their counts are estimates."""
+        return Binned(self.bins.take(rows, axis=1), self.edges, self.counts * len(rows) // self.bins.shape[1])
+
 
 def bin_columns(features: Array, rng: Rng) -> Binned:
     n_rows, width = features.shape

@@ -1,4 +1,4 @@
-"""The trees of one fit of `boosting`, which share its bins and its working memory."""
+"""The trees that `boosting` grows on one set of rows, which share their bins and their working memory."""
 
 import math
 from typing import Any
@@ -8,17 +8,18 @@ import numpy as np
 from imbcore import Array, Rng, parallel_map
 from imbcore.compute import aligned, require_memory, spans
 from imbcore_learners import boosting_kernels as kernels
-from imbcore_learners.binning import bin_columns
+from imbcore_learners.base import probabilities_of
+from imbcore_learners.binning import Binned
 from imbcore_learners.ensemble import TreeNodes
 from imbcore_learners.histogram_layout import HistogramLayout, lay_out
 
 
 class TreeGrower:
-    def __init__(self, settings: Any, features: Array, weights: Array, rng: Rng) -> None:
-        n_rows, width = features.shape
+    def __init__(self, settings: Any, binned: Binned, weights: Array, rng: Rng) -> None:
+        width, n_rows = binned.bins.shape
         depth, min_leaf = min(int(settings.max_depth or n_rows), n_rows), int(settings.min_samples_leaf)
         n_leaves = min(settings.max_leaf_nodes or n_rows, n_rows // min_leaf, 1 << min(depth, 40))
-        self.weights, self.layout = np.array(weights), lay_out(bin_columns(features, rng))
+        self.weights, self.layout = np.array(weights), lay_out(binned)
         self.limits = kernels.Limits(
             max_depth=depth,
             min_leaf=min_leaf,
@@ -27,6 +28,13 @@ class TreeGrower:
             learning_rate=float(settings.learning_rate),
         )
         self.work = _workspace(self.layout, max(2, int(n_leaves)), rng)
+
+    def grow_rounds(self, n_rounds: int, logits: Array, is_own: Array) -> list[TreeNodes]:
+        """A tree for each round and each line of `logits`."""
+        trees: list[TreeNodes] = []
+        for _ in range(n_rounds):
+            trees += map(self.grow, logits, probabilities_of(logits)[-len(logits) :], is_own)
+        return trees
 
     def grow(self, logits: Array, probabilities: Array, is_own: Array) -> TreeNodes:
         """A Newton step on one class's log loss, which is added to its `logits`."""

@@ -58,7 +58,8 @@ class SMOTE(OverSampler):
     def _voted_columns(self, data: Dataset) -> list[int]:
         has_numbers = (data.kinds < Kind.FLAG).any()
         votes = self.categorical == "vote" or (self.categorical == "auto" and not has_numbers)
-        return np.flatnonzero(data.kinds == Kind.CATEGORY).tolist() if votes else []
+        categories = np.flatnonzero(data.kinds == Kind.CATEGORY).tolist() if votes else []
+        return [index for index in categories if index not in data.typed.schema.texts]
 
 
 def _voted_donors(levels: Array, neighbours: Array, lines: Array, rng: Rng) -> Array:

@@ -31,6 +31,7 @@ class MatchRemover(UnderSampler):
 
     def plan(self, data: Dataset, counts: Counts | None, selection: Selection | None, rng: Rng) -> Plan:
         self.n_searches_, self.shared_cells_ = 0, 0.0
+        data = data.with_text_as_numbers()
         plan = super().plan(data, counts, selection, rng)
         self.mean_change_, self.spread_change_ = _change_in_moments(data, plan.kept)
         return plan

@@ -5,7 +5,9 @@ import polars as pl
 
 from imbcore import ImbcoreError
 from imbcore.cli.terminal import show
+from imbcore.data import PolarsColumn
 from imbcore_tables.formats import ReadOptions, Roles
+from imbcore_tables.identifiers import is_text
 from imbcore_tables.problem import Problem, problem_of
 
 
@@ -26,8 +28,9 @@ def show_problem(problem: Problem) -> None:
     """Print what a command is about to work on."""
     dtypes = problem.X.dtypes
     numeric, times = sum(dtype.is_numeric() for dtype in dtypes), sum(dtype.is_temporal() for dtype in dtypes)
-    mixed = dtypes.count(pl.String())
-    kinds = {"numeric": numeric, "categorical": len(dtypes) - numeric - times - mixed, "date": times, "mixed": mixed}
+    mixed, texts = dtypes.count(pl.String()), sum(_is_text(column, problem) for column in problem.X)
+    categories = len(dtypes) - numeric - times - mixed - texts
+    kinds = {"numeric": numeric, "categorical": categories, "text": texts, "date": times, "mixed": mixed}
     described = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
     show(f"Data      {problem.name}")
     show(f"          {problem.X.height:,} rows, {len(dtypes):,} features ({described})")
@@ -37,3 +40,7 @@ def show_problem(problem: Problem) -> None:
     else:
         share = problem.classes[problem.positive] / problem.X.height
         show(f"Positive  {problem.positive} ({problem.positive_reason}), {share:.1%} of the rows")
+
+
+def _is_text(column: pl.Series, problem: Problem) -> bool:
+    return column.dtype == pl.Enum and (column.name in problem.declared_text or is_text(PolarsColumn(column)))

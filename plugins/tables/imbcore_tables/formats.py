@@ -33,6 +33,7 @@ class ReadOptions:
     missing: Sequence[str] = ()
     numeric: Sequence[str] = ()
     categorical: Sequence[str] = ()
+    text: Sequence[str] = ()
 
 
 @attrs.frozen(kw_only=True)

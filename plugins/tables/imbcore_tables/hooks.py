@@ -18,8 +18,10 @@ YES_AND_NO |= {("1", "0"), ("1", "-1")}
 
 
 @imbcore.hookimpl
-def imbcore_infer_schema(table: Table, y: Array, keep: Collection[str] | str, as_written: Collection[int]) -> TypedRows:
-    return infer_schema(table, y, keep, as_written)
+def imbcore_infer_schema(
+    table: Table, y: Array, keep: Collection[str] | str, as_written: Collection[int], text: Collection[int]
+) -> TypedRows:
+    return infer_schema(table, y, keep, set(as_written), text)
 
 
 @imbcore.hookimpl

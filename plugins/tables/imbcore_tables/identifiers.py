@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from imbcore import Array, notice
-from imbcore.data import SYNTHETIC_MARK, Column, Kind, leaves_a_past, named_levels
+from imbcore.data import SYNTHETIC_MARK, Column, Kind, is_free_text, leaves_a_past, named_levels
 from imbcore.errors import listing
 from imbcore_tables.names import name_words
 
@@ -27,6 +27,8 @@ class NoFeatures(NamedTuple):
 
     identifiers: list[int]
     constants: list[int]
+    texts: list[int]
+    """These tell rows apart too, but their words are learnt from."""
 
 
 @functools.lru_cache(maxsize=10_000)
@@ -36,7 +38,7 @@ def is_named_as_identifier(name: str) -> bool:
 
 
 def no_features(columns: Sequence[Column], names: Sequence[str], y: Array, keep: Collection[str]) -> NoFeatures:
-    kept, identifiers, constants = set(map(str, keep)), [], []
+    kept, identifiers, constants, texts = set(map(str, keep)), [], [], []
     n_blank = next((at for at, name in enumerate(names) if name != f"column_{at + 1}"), 0)  # As a reader names them.
     for index, (name, column) in enumerate(zip(names, columns, strict=True)):
         if name in kept:
@@ -49,13 +51,17 @@ def no_features(columns: Sequence[Column], names: Sequence[str], y: Array, keep:
             identifiers.append(index)
         elif (index < n_blank < 3 or not _has_few_levels(column)) and (codes := _codes(column)) is not None:
             names_rows = index < n_blank < 3 or _names_rows(name, column, codes, is_first=index == 0)
-            if names_rows or _names_entities(name, codes, y, columns, index):
+            if names_rows and is_text(column) and not is_named_as_identifier(name):
+                texts.append(index)
+            elif names_rows or _names_entities(name, codes, y, columns, index):
                 identifiers.append(index)
-    return NoFeatures([], []) if len(identifiers) + len(constants) == len(names) else NoFeatures(identifiers, constants)
+    if len(identifiers) + len(constants) == len(names):
+        return NoFeatures([], [], [])
+    return NoFeatures(identifiers, constants, texts if len(names) > 1 else [])
 
 
 def notice_left_out(found: NoFeatures, names: Sequence[str], option: str) -> None:
-    for positions, what in zip(found, ("an identifier", "constant"), strict=True):
+    for positions, what in ((found.identifiers, "an identifier"), (found.constants, "constant")):
         if positions:
             notice(f"Left out as {what}: {listing(repr(names[at]) for at in positions)}. Undo with {option}.")
 
@@ -68,6 +74,13 @@ def _is_constant(column: Column) -> bool:
     if not missing[0] and values[0] != values[-1]:
         return False
     return bool(missing.all() or (not missing.any() and (values == values[0]).all()))
+
+
+def is_text(column: Column) -> bool:
+    if column.kind != Kind.CATEGORY:
+        return False
+    codes, names = named_levels(column)
+    return is_free_text(names, np.bincount(codes))
 
 
 def _has_few_levels(column: Column) -> bool:

@@ -63,10 +63,15 @@ class LevelSpellings:
 def level_reading(values: Column, other_words: Array | None, with_numbers: bool) -> Column:
     """A column of numbers or dates as a category: the words among them and, if asked for, the numbers themselves."""
     numbers = values.numbers()
-    levels = np.where(np.isnan(numbers), "", A_VALUE).astype(object)
     if with_numbers:
         distinct, codes = np.unique(numbers, return_inverse=True)
-        levels = np.array(["" if number != number else f"{number:.12g}" for number in distinct.tolist()], object)[codes]
-    if other_words is not None:
-        levels = np.where(other_words == "", levels, other_words)
-    return ObjectColumn(levels)
+        names = ["" if number != number else _spelt(number) for number in distinct.tolist()]
+    else:
+        names, codes = [A_VALUE, ""], np.isnan(numbers).astype(np.intp)
+    levels = np.array(names, object)[codes]
+    return ObjectColumn(levels if other_words is None else np.where(other_words == "", levels, other_words))
+
+
+def _spelt(number: float) -> str:
+    """A code may have more digits than a measurement has true ones."""
+    return str(int(number)) if abs(number) < 2**63 and number == int(number) else f"{number:.12g}"

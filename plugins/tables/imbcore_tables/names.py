@@ -1,5 +1,6 @@
 """When two spellings are the same name or the same word."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ def name_key(name: str) -> str:
     return re.sub(r"[\s_.-]+", "", word_key(name)) or name
 
 
+@functools.lru_cache(maxsize=10_000)
 def name_words(name: str) -> list[str]:
     """`customerID` is `customer`, `id`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", name)

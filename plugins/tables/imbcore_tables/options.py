@@ -26,6 +26,7 @@ reading_options = gathered(
     ReadOptions,
     _columns("--numeric", help="Columns that hold numbers."),
     _columns("--categorical", help="Columns of categories, taken as written."),
+    _columns("--text", help="Columns of free text, if they do not look it."),
     click.option("--missing", metavar="TEXT", multiple=True, help="More text that means no value."),
     click.option("--encoding", default="utf-8", show_default=True, help="The text encoding."),
     click.option("--separator", metavar="CHAR", callback=_separator, help="The field separator, if not found rightly."),

@@ -47,6 +47,8 @@ class Problem:
     rows: Array
     """Each row's position among the file's rows, some of which may have no label."""
     constants: Sequence[str] = ()
+    names_of_rows: Sequence[str] = ()
+    """The features whose text differs from row to row, as names and messages do."""
     weights: pl.Series | None = None
     groups: pl.Series | None = None
     entities: Array | None = None
@@ -74,10 +76,16 @@ class Problem:
 
     @property
     def carried(self) -> pl.DataFrame:
-        """The columns that go with a row's prediction: its identifiers and its group."""
-        if self.groups is None or self.groups.name in self.ids:
-            return self.ids
-        return pl.DataFrame([*self.ids, self.groups])
+        """The columns that go with a row's prediction: its identifiers, any text that tells it apart, and its group."""
+        columns = [*self.ids, *(self.X[name].cast(pl.String) for name in self.names_of_rows)]
+        if self.groups is not None and self.groups.name not in self.ids:
+            columns.append(self.groups)
+        return pl.DataFrame(columns)
+
+    @property
+    def declared_text(self) -> list[str]:
+        """The features that the user said are text."""
+        return [name for name in self.file.text if name in self.X] if self.file else []
 
     def summary(self) -> dict[str, object]:
         """The `data` key of JSON output."""
@@ -96,7 +104,7 @@ def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = Fals
     target, reason = named_target(file, roles)
     weight, group, time = (file.find([name])[0] if name else None for name in (roles.weight, roles.group, roles.time))
     weight = weight or file.raw.weight
-    kept = file.find([*roles.keep, *file.options.numeric]) + file.categorical
+    kept = file.find([*roles.keep, *file.options.numeric]) + file.categorical + file.text
     unused, index = (_left_out(file, why, {*kept, target, weight, group, time}) for why in ("unused", "index"))
     dropped = [*file.find(roles.drop), *unused]
     ids = list(dict.fromkeys([*file.find(roles.ids), *filter(is_named_as_identifier, dropped), *index]))
@@ -134,7 +142,7 @@ def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = Fals
         require_numbers(table[name], lambda row: file.place(lines[row]), is_weight=name == weight)
     y = np.unique(labels.rank("dense").to_numpy(), return_inverse=True)[1]
     candidates = [as_feature(column, file, y) for column in table if column.name not in {*aside, target}]
-    X, found_ids, constants = _features(candidates, labels, y, kept)
+    X, found_ids, constants, texts = _features(candidates, labels, y, kept)
     id_columns = pl.DataFrame([(as_written if name in as_written else table)[name] for name in (*ids, *found_ids)])
     times = table[time] if time else None
     return problem_of(
@@ -146,6 +154,7 @@ def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = Fals
         ids=id_columns,
         rows=rows,
         constants=constants,
+        names_of_rows=texts,
         weights=table[weight] if weight else None,
         groups=as_categories(table[group].cast(pl.String)) if group else None,
         entities=None
@@ -167,14 +176,14 @@ def _left_out(file: TableFile, why: str, in_use: set[str | None]) -> list[str]:
 
 def _features(
     columns: list[pl.Series], labels: pl.Series, y: Array, kept: list[str]
-) -> tuple[pl.DataFrame, list[str], list[str]]:
-    """The columns to learn from, and the names of the identifiers and of the constant columns."""
+) -> tuple[pl.DataFrame, list[str], list[str], list[str]]:
+    """The columns to learn from. Then the names of the identifiers, the constants and the texts that name rows."""
     names = [column.name for column in columns]
     parser = TextParser()  # What is still text has words among its numbers or dates.
     judged = list(map(PolarsColumn, parser.typed(pl.DataFrame(columns))))
     for name, words in parser.other_words.items():
         notice_other_words(name, words.drop_nulls().unique().to_list())
-    ids, constants = found = no_features(judged, names, y, kept)
+    ids, constants, texts = found = no_features(judged, names, y, kept)
     notice_left_out(found, names, "--keep")
     columns = [column for index, column in enumerate(columns) if index not in {*ids, *constants}]
     if derived := [name for name in cut_from(labels, columns) if name not in kept]:
@@ -182,7 +191,12 @@ def _features(
     if len(derived) == len(columns):
         raise ImbcoreError(f"There is no column to learn from beside the target {labels.name!r}.")
     used = pl.DataFrame([column for column in columns if column.name not in derived])
-    return used, [names[index] for index in ids], [names[index] for index in constants]
+    return (
+        used,
+        [names[index] for index in ids],
+        [names[index] for index in constants],
+        [names[index] for index in texts if names[index] in used],
+    )
 
 
 def problem_of(name: str, X: pl.DataFrame, y: pl.Series, positive: str | None, **known: object) -> Problem:
@@ -218,9 +232,11 @@ def problem_of(name: str, X: pl.DataFrame, y: pl.Series, positive: str | None, *
 def as_feature(column: pl.Series, file: TableFile, y: Array) -> pl.Series:
     """Text that was found to be words is marked as a category, so that no later step types it again."""
     is_words = column.dtype in (pl.String, pl.Null) and file.parser.spellings.get(column.name, "words") == "words"
-    if not (is_words or column.name in file.categorical):
+    if not (is_words or column.name in (*file.categorical, *file.text)):
         return column
-    return as_categories(column.cast(pl.String), column.name not in (*file.categorical, *file.raw.categorical), y)
+    return as_categories(
+        column.cast(pl.String), column.name not in (*file.categorical, *file.text, *file.raw.categorical), y
+    )
 
 
 def require_numbers(column: pl.Series, place: Callable[[int], str], is_weight: bool) -> None:

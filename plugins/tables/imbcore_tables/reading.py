@@ -41,8 +41,9 @@ class TableFile:
         wanted: dict[str, Wanted] = dict.fromkeys(self.raw.categorical, "words")
         wanted |= dict.fromkeys([*self.raw.numeric, *self.find(self.options.numeric)], "numbers")
         self.categorical = self.find(self.options.categorical)
+        self.text = self.find(self.options.text)
         self.parser = TextParser(
-            wanted=wanted | dict.fromkeys(self.categorical, "words"),
+            wanted=wanted | dict.fromkeys([*self.categorical, *self.text], "words"),
             missing=frozenset(word.strip().lower() for word in self.options.missing),
             decimal=self.options.decimal,
             # Where commas part the fields, decimals are points. Any other separator leaves it open.

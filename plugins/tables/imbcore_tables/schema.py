@@ -12,7 +12,7 @@ from imbcore import Array, ImbcoreError, TypedRows, notice
 from imbcore.data import ArrayColumn, Column, Kind, Schema, SparseTable, Table
 from imbcore.errors import listing
 from imbcore_tables.forks import stand_in
-from imbcore_tables.levels import LevelSpellings, level_reading, missing_numbers
+from imbcore_tables.levels import MISSING, PADDING, LevelSpellings, level_reading, missing_numbers
 from imbcore_tables.names import match_names
 from imbcore_tables.oddities import notice_changed_numbers, notice_unseen_levels
 from imbcore_tables.typed_text import Expected, TypedText
@@ -159,15 +159,19 @@ class TableSchema(Schema):
         return {name: value for name, value in vars(self).items() if name != "_level_spellings"}
 
     def as_levels(self, index: int, names: list[str], table: Table) -> list[str]:
+        missing = self._missing_words(table)
+        if index in self.texts:
+            return [
+                "" if (word := name.strip(PADDING).lower()) in MISSING or word in missing else name for name in names
+            ]
         spellings = vars(self).setdefault("_level_spellings", {})
         if index not in spellings:
             spellings[index] = LevelSpellings(self.levels[index])
-        missing = self._missing_words(table)
         return [spellings[index].level_for(name, missing) for name in names]
 
     def report_changes(self, rows: TypedRows) -> None:
         if not sparse.issparse(rows.cells):
-            notice_unseen_levels(rows, skipped=[*self.as_written, *self._numbers_as_levels])
+            notice_unseen_levels(rows, skipped=[*self.as_written, *self.texts, *self._numbers_as_levels])
             notice_changed_numbers(rows, self.typical_sizes)
 
     @property

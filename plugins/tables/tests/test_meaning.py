@@ -53,7 +53,7 @@ def test_nothing_that_a_column_tells_is_lost(cli, column):
 def test_a_repeating_identifier_is_a_quantity_and_a_code(cli):
     merchants = 2 * RNG.integers(0, 20, 600) + (Y ^ (RNG.random(600) < 0.2))
     assert result_of(cli, merchant_id=merchants, n=NOISE, y=Y)["metrics"]["roc-auc"]["mean"] > 0.7
-    assert {"merchant_id", "merchant_id_7"} < set(
+    assert {"merchant_id", "merchant_id_rate"} < set(
         fitted(pd.DataFrame({"merchant_id": merchants})).get_feature_names_out()
     )
 

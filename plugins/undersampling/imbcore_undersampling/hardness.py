@@ -65,11 +65,13 @@ def _out_of_bag(data: Dataset, rng: Rng) -> Array:
 
     def bag(rng: Rng) -> InnerFold:
         draws = np.bincount(rng.integers(n_groups, size=n_groups), minlength=n_groups)[groups]
-        return InnerFold(Training(data.with_weights(draws.astype(float))), np.flatnonzero(draws == 0), rng)
+        return InnerFold(
+            Training(data.with_weights(draws.astype(float))), np.flatnonzero(draws == 0), rng, is_encoded=True
+        )
 
     def tally(rng: Rng) -> Array:
         with imbcore.jobs(1):  # The trees of one task share its stream, so they must take turns.
-            held_out, _ = out_of_fold(tree, data, [bag(rng) for _ in range(TREES_PER_TASK)], keep_encoding=True)
+            held_out, _ = out_of_fold(tree, data, [bag(rng) for _ in range(TREES_PER_TASK)])
         return np.array([_own_class_totals(data, held_out), np.bincount(held_out.rows, minlength=len(data))])
 
     totals, n_trees = np.sum(imbcore.parallel_map(tally, rng.spawn(TREES // TREES_PER_TASK)), axis=0)
