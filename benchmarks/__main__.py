@@ -21,6 +21,8 @@ def main() -> None:
         ["samplers", data],
         ["svm", data],
         ["neighbours"],
+        ["encoders", data],
+        ["large"],
         ["grid", f"{data}/binary/yeast3.csv", f"{data}/binary/phoneme.csv"],
         ["resample_file"],
         ["selectors"],

@@ -172,7 +172,10 @@ CASES = {
     for case in (
         *_cases("sampler", IMBLEARN_SAMPLERS | OTHER_SAMPLERS),
         *_cases("selector", SELECTORS),
-        *_cases("encoder", {"standard": [Peer("sklearn.compose.ColumnTransformer", transformers=[])]}),
+        *_cases(
+            "encoder",
+            {name: [Peer("sklearn.compose.ColumnTransformer", transformers=[])] for name in ("standard", "adaptive")},
+        ),
         *_cases("learner", LEARNERS | ENSEMBLES),
         *_cases("metric", METRICS),
     )

@@ -41,7 +41,8 @@ def _encoded(spec: str, X: Any, y: Any) -> Any:
     import imbcore
 
     data = imbcore.Dataset(X, y)
-    return imbcore.encoder(spec).learn_and_encode(data.typed, data.y, None, [])
+    chosen = imbcore.Pipeline(encoder=spec).encoder_choice(data.as_table()).assigned_to(data.typed)
+    return chosen.learn_and_encode(data.typed, data.y, None, [])
 
 
 def peer_job(

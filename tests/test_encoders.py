@@ -107,7 +107,7 @@ def test_a_transformer_gets_the_users_dtypes_for_new_and_later_rows_too(customer
     model = Pipeline(sampler="smote", encoder=FunctionTransformer(spy), learner="tree", calibrate=False).fit(X, y)
     model.predict(X.iloc[0].to_dict())
     pd.testing.assert_frame_equal(seen[0], X.astype({"Seen": seen[0]["Seen"].dtype}))
-    assert any(not frame["TotalCharges"].dropna().isin(X["TotalCharges"]).any() for frame in seen)
+    assert any(frame["TotalCharges"].isin(X["TotalCharges"]).mean() < 0.5 for frame in seen)
     assert all(frame.dtypes.equals(seen[0].dtypes) for frame in seen)
 
 

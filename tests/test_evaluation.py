@@ -219,3 +219,13 @@ def test_a_bag_of_resampled_rows_holds_nothing_made_from_the_rows_outside_it():
     [(train, test)] = imbcore.data.split_real_rows(data, lambda _: [(bag, outside)])
     assert (train[:70].tolist(), test.tolist()) == (bag.tolist(), outside.tolist())
     assert train[70:].tolist() == [row for row in range(40, 60) if data.cells[row, 0] <= 34]
+
+
+def test_equal_rows_whose_labels_differ_are_separate_cases_until_they_are_copied():
+    rng = np.random.default_rng(0)
+    product = rng.zipf(1.3, 20_000) % 3000
+    baskets = np.column_stack([product, 7 * product % 1009, product % 13]).astype(float)
+    y = (rng.random(len(product)) < 0.05).astype(np.intp)
+    assert copy_groups(baskets, y) is None
+    assert copy_groups(np.tile(baskets, (2, 1)), np.tile(y, 2)) is not None
+    assert copy_groups(np.vstack([baskets, baskets[y == 1]]), np.append(y, y[y == 1])) is not None

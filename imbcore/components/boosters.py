@@ -2,15 +2,19 @@
 
 import contextlib
 import importlib.util
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from imbcore.arrays import Rng
 from imbcore.components.foreign import is_frozen, nested_in
+from imbcore.components.native import distinct_names
 from imbcore.compute.parallel import idle_cores
 
 THREADS = {"lightgbm": "n_jobs", "xgboost": "n_jobs", "catboost": "thread_count"}
 """By library, the parameter that counts its threads."""
+RESERVED = {"lightgbm": r'[\[\]{}":,\s]', "xgboost": r"[\[\]<]"}
+"""What a library refuses in a column's name."""
 DEFAULTS: dict[str, list[tuple[str, Any, tuple[str, ...]]]] = {
     "lightgbm": [
         ("verbose", -1, ("verbosity",)),
@@ -41,7 +45,15 @@ def takes_frames(estimator: Any) -> bool:
     """Whether this is itself a booster, which finds names, categories and missing values in a pandas frame."""
     is_booster = "HistGradientBoostingClassifier" in (base.__name__ for base in type(estimator).__mro__)
     is_booster |= any(part is estimator for _, part in boosters_in(estimator))
-    return is_booster and importlib.util.find_spec("pandas") is not None
+    has_trees = getattr(estimator, "booster", None) != "gblinear"
+    return is_booster and has_trees and importlib.util.find_spec("pandas") is not None
+
+
+def accepted_names(estimator: Any, names: list[str]) -> list[str]:
+    for library, _ in boosters_in(estimator):
+        if library in RESERVED:
+            names = [re.sub(RESERVED[library], "_", name) or "_" for name in names]
+    return distinct_names(names)
 
 
 def allow_categories(estimator: Any, names: list[str]) -> None:

@@ -9,6 +9,7 @@ from sklearn.utils import get_tags
 
 from imbcore.arrays import Array, Matrix, Rng
 from imbcore.components.boosters import (
+    accepted_names,
     allow_categories,
     boosters_in,
     foreign_threads,
@@ -19,7 +20,7 @@ from imbcore.components.boosters import (
 from imbcore.components.factory import build
 from imbcore.components.foreign import blamed_on, fit_arguments, is_frozen, seeded_copy, takes_weights
 from imbcore.components.learner import Learner
-from imbcore.components.native import booster_frame, booster_names
+from imbcore.components.native import booster_frame
 from imbcore.components.parameters import component, part
 from imbcore.components.scores import Classification, from_margin
 from imbcore.data.dataset import Dataset
@@ -72,7 +73,7 @@ class ForeignLearner(Learner):
         if not sparse.issparse(features):
             return features
         takes_sparse = hasattr(self.estimator, "__sklearn_tags__") and get_tags(self.estimator).input_tags.sparse
-        return features if takes_sparse else features.toarray()
+        return features if takes_sparse else self.made_dense(features)
 
     @property
     def feature_importances_(self) -> Any:
@@ -103,7 +104,7 @@ class ForeignLearner(Learner):
         features = data.encoder.features(schema.column_names())
         # A scheme may have made features of its own.
         if (schema.names or self.category_levels_) and len(features) == data.features.shape[1]:
-            self.names_ = booster_names(features)
+            self.names_ = accepted_names(estimator, [feature.name for feature in features])
             if self.category_levels_:
                 allow_categories(estimator, [self.names_[index] for index in self.category_levels_])
 

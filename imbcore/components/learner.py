@@ -15,9 +15,13 @@ from imbcore.components.base import Component
 from imbcore.components.encoder import AsGiven
 from imbcore.components.parameters import component, param
 from imbcore.components.scores import Classification, best_codes
+from imbcore.compute.memory import require_memory
 from imbcore.data.dataset import Dataset
 from imbcore.data.lineage import without_copies
 from imbcore.errors import ImbcoreError
+
+DENSE_COPIES = 4
+"""Folds and working copies hold a matrix several times over."""
 
 
 @component()
@@ -111,7 +115,15 @@ class Learner(Classifier):
 
     def usable(self, features: Matrix) -> Matrix:
         """Features as `scores` needs them. To convert once for many members, pass the result to each `classify`."""
-        return features.toarray() if sparse.issparse(features) and not self.accepts_sparse else features
+        return self.made_dense(features) if sparse.issparse(features) and not self.accepts_sparse else features
+
+    def made_dense(self, features: Matrix) -> Matrix:
+        n_rows, width = features.shape
+        what = f"{self}, which needs all {width:,} features of {n_rows:,} rows in full,"
+        require_memory(
+            DENSE_COPIES * 8 * n_rows * width, what, "Choose a learner that takes sparse ones, such as logistic."
+        )
+        return features.toarray()
 
     def trained_on(self, data: Dataset, rng: Rng) -> Self:
         """Check the data against what this learner can take, and learn."""

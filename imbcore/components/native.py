@@ -1,6 +1,5 @@
 """Columns as they are, for the boosters of other libraries, which split on categories and missing values themselves."""
 
-import re
 from collections import Counter
 from collections.abc import Collection
 from typing import Any, ClassVar
@@ -16,8 +15,6 @@ MOST_LEVELS = 254
 """With the one level that stands for the rest, as many as scikit-learn's boosting takes."""
 LARGEST = 1e38
 """The boosters work in single precision."""
-RESERVED = re.compile(r'[\[\]{}<>":,\\\s]')
-"""What LightGBM or XGBoost refuses or changes in a name."""
 
 
 @component()
@@ -33,7 +30,7 @@ class NativeColumns(Encoder):
             frequent = np.sort(np.argsort(-counts, kind="stable")[:MOST_LEVELS])
             self.slots_[index] = np.full(len(levels) + 1, len(frequent))  # The last is that of every unseen level.
             self.slots_[index][frequent] = np.arange(len(frequent))
-            self.levels_[index] = _distinct([*(levels[code] or "is_empty" for code in frequent), "other"])
+            self.levels_[index] = distinct_names([*(levels[code] or "is_empty" for code in frequent), "other"])
 
     def encode(self, rows: TypedRows) -> Matrix:
         features = np.clip(rows.cells, -LARGEST, LARGEST, dtype=np.float64)
@@ -51,11 +48,6 @@ class NativeColumns(Encoder):
         return self.levels_
 
 
-def booster_names(features: list[Feature]) -> list[str]:
-    """Names that every booster accepts."""
-    return _distinct([RESERVED.sub("_", feature.name) or "_" for feature in features])
-
-
 def booster_frame(features: Array, names: list[str], category_levels: dict[int, list[str]]) -> Any:
     """All four boosters find the categories in a pandas frame."""
     import pandas as pd
@@ -66,7 +58,8 @@ def booster_frame(features: Array, names: list[str], category_levels: dict[int, 
     return frame
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct_names(names: list[str]) -> list[str]:
+    """A name that was there before gets underscores."""
     taken, seen, distinct = set(names), Counter[str](), []
     for name in names:
         seen[name] += 1

@@ -186,7 +186,9 @@ class TypedRows:
         """The cells with a checksum for each text, since the number of a text differs from table to table."""
         cells = self.cells.copy() if self.schema.texts else self.cells
         for index in self.schema.texts:
-            cells[:, index] = [zlib.crc32((text or "").encode(errors="replace")) for text in self.values(index)]
+            _, firsts, places = np.unique(cells[:, index], return_index=True, return_inverse=True)
+            texts = self.take(firsts).values(index)
+            cells[:, index] = np.array([zlib.crc32((text or "").encode(errors="replace")) for text in texts])[places]
         return cells
 
     def one_per_column(self) -> Matrix:

@@ -42,7 +42,12 @@ class Trust:
 
     def require_for_specs(self, model: Component) -> None:
         """Fitting a model again, or listing its parameters, would import what its specs name."""
-        self.require([name for name in _named_imports(model, set()) if not name.startswith("sklearn.")])
+        short_names = {
+            f"{name.partition('.')[0]}.{name.rpartition('.')[2]}" for name in self.types
+        }  # As in lightgbm.X.
+        self.require(
+            name for name in _named_imports(model, set()) if not (name.startswith("sklearn.") or name in short_names)
+        )
 
 
 def _named_imports(component: Component, seen: set[int]) -> Iterator[str]:

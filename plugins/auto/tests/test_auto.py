@@ -7,10 +7,12 @@ from scipy import sparse, special
 from sklearn.metrics import f1_score, recall_score, roc_auc_score
 
 import imbcore
+from imbcore.pipeline.tuning import training_of
 from imbcore.testing.data import blobs
 from imbcore.testing.probes import Thin
 from imbcore_auto import Auto, budget, member
 from imbcore_auto.blend import PRIOR_STRENGTH, blend_weights
+from imbcore_auto.portfolio import portfolio
 from imbcore_auto.shares import fair_rows, telling_columns
 
 QUICK = ["logistic", "kernel-ridge"]
@@ -156,3 +158,44 @@ def test_telling_columns_are_those_with_the_largest_f_statistic():
 def test_sampled_counts_are_of_all_the_training_rows():
     model = imbcore.Pipeline(sampler="smote", learner="auto:members=naive-bayes").fit(*blobs(100, 20))
     assert model.sampled_counts_ == pytest.approx([100, 100])
+
+
+def test_held_out_scores_owe_nothing_to_rates_that_saw_their_labels():
+    rng = np.random.default_rng(0)
+    shop = rng.integers(40, size=4000)
+    X = [{"shop": f"s{code}"} for code in shop]
+    y = rng.random(len(shop)) < np.where(shop < 2, 0.9, 0.2)
+    model, data = pipeline(members="tree"), pipeline().training_set(X, y)
+    training = training_of(model, data)
+    rows, _, scores = training.train(model.learner, rng).held_out_
+    is_plain = shop[rows] >= 2
+    assert roc_auc_score(y[rows][is_plain], scores[is_plain, 1]) < 0.53
+
+
+@pytest.mark.parametrize(
+    ("counts", "names"),
+    [
+        ((900, 100), {"logistic", "kernel-ridge", "oblivious-boosting", "svm"}),
+        ((27_000, 3000), {"logistic", "kernel-ridge", "oblivious-boosting", "boosting"}),
+        ((190_000, 10_000), {"logistic", "boosting"}),
+        ((20,) * 30, {"logistic", "kernel-ridge", "extra-trees"}),
+    ],
+)
+def test_the_members_depend_on_the_size_of_the_table(counts, names):
+    assert {it.learner.partition(":")[0] for it in portfolio(imbcore.Dataset(*blobs(*counts)))} == names
+
+
+@pytest.mark.parametrize("times", [None, np.arange(110_000)])
+def test_a_huge_table_takes_one_fold_whose_boosting_stops_early(times):
+    (X, y), (new, truth) = blobs(100_000, 10_000), blobs(5000, 500, seed=1)
+    model = pipeline().fit(X, y, times=times)
+    assert model.learner_.n_held_out_ in (10_000, 11_000)
+    assert all(np.max(it.learner_.n_iter_) < 500 for members in model.learner_.members_ for it in members)
+    assert roc_auc_score(truth, model.decision_function(new)) > 0.84
+
+
+def test_with_many_classes_the_rare_ones_are_still_favoured():
+    X, y = blobs(*[200, 15] * 7, gap=1.5)
+    model = pipeline(members="naive-bayes", optimise="balanced-accuracy").fit(X, y)
+    plain = model.predict_proba(X).argmax(axis=1)
+    assert recall_score(y, model.predict(X), average="macro") > recall_score(y, plain, average="macro") + 0.05

@@ -45,16 +45,17 @@ class Method:
 def parse_method(text: str) -> Method:
     """A wrong name or parameter is the user's slip, and stops the run before it starts."""
     *stages, learner = split_outside_brackets(PLUS_OF_AN_EXPONENT.sub("", text), "+") or [""]
-    if kind_of(parse_spec(learner)[0]) in ("sampler", "selector"):
+    if kind_of(parse_spec(learner)[0]) in ("sampler", "selector", "encoder"):
         raise ImbcoreError(f"The method {text} must end in a learner, as in {text}+logistic.")
-    parts, options = [], []
+    encoder = stages.pop() if stages and kind_of(parse_spec(stages[-1])[0]) == "encoder" else None
+    parts, options = [], ["--encoder", encoder] if encoder else []
     for stage in stages:
         kind = _kind(stage)
         # A chain takes an import path for a sampler's, so a selector that is given by one goes in as an object.
         is_path = "." in stage.partition(":")[0]
         parts.append(imbcore.selector(stage) if kind == "selector" and is_path else stage)
         options += [f"--{kind}", stage]
-    model = Pipeline(sampler=parts or None, learner=learner)
+    model = Pipeline(sampler=parts or None, encoder=encoder, learner=learner)
     model.validate()
     return Method(text, model, (*options, "--learner", learner))
 

@@ -1,6 +1,6 @@
 """Encoders: from typed columns to the named features that a learner sees.
 
-The encoders of levels and of text are imported from their own modules, so that a table of numbers loads nothing for them.
+The others are imported from their own modules, so that a table of numbers loads nothing for levels or text.
 """
 
 from imbcore_encoders.adaptive import Adaptive

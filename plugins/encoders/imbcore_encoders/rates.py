@@ -20,6 +20,7 @@ LEAST_GAIN_OF_PAIR, LEAST_SHARE_OF_PAIR = 5.0, 0.01
 """What a pair must save: in nats, and as a share of the log loss of knowing nothing."""
 MOST_CLASSES_FOR_PAIRS = 5
 NO_DAY = -(2.0**30)
+CHANCE_OF_COUNT = 0.01
 NESTED = 1.05
 """A pair that has hardly more levels than one of its columns tells nothing new."""
 
@@ -39,9 +40,9 @@ class LevelTable:
     """Dates have none. Every later day would look like a quiet one."""
     count_scale: tuple[float, float] = (0.0, 0.0)
 
-    def positions(self, rows: TypedRows) -> tuple[Array, Array]:
+    def positions(self, cells: Array) -> tuple[Array, Array]:
         """Each row's place among the keys, and whether its level is there."""
-        keys = _keys(rows, self.columns)
+        keys = _keys(cells, self.columns)
         places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         return places, self.keys[places] == keys
 
@@ -49,8 +50,8 @@ class LevelTable:
         mean, factor = self.count_scale
         return shifts if self.counts is None else np.column_stack([shifts, (np.log1p(counts) - mean) * factor])
 
-    def encode(self, rows: TypedRows) -> Array:
-        places, is_seen = self.positions(rows)
+    def encode(self, cells: Array) -> Array:
+        places, is_seen = self.positions(cells)
         counts = is_seen if self.counts is None else self.counts[places] * is_seen
         return self.with_counts(self.shifts[places] * is_seen[:, None], counts)
 
@@ -99,6 +100,7 @@ class Rates(SupervisedEncoder):
     max_paired: int = param(9, whole(0), "The most columns to make pairs of: those that tell most alone.")
 
     def learn_from(self, rows: TypedRows, labels: Labels, folds: list[Split]) -> Matrix:
+        rows = attrs.evolve(rows, cells=rows.comparable_cells())
         width = rows.cells.shape[1]
         what = f"Rates of {labels.n_classes:,} classes for {width:,} columns"
         require_memory(16 * len(rows) * width * labels.n_classes, what, "Use fewer rows or columns.")
@@ -121,16 +123,17 @@ class Rates(SupervisedEncoder):
     def refolded(
         self, rows: TypedRows, y: Array, weights: Array | None, features: Matrix, foldings: list[list[Split]]
     ) -> list[Matrix]:
-        labels = Labels.of(y, weights)
+        cells, labels = rows.comparable_cells(), Labels.of(y, weights)
 
         def refold(table: LevelTable) -> list[Array]:
-            levels = _numbered(_keys(rows, table.columns))[1]
+            levels = _numbered(_keys(cells, table.columns))[1]
             return [_out_of_fold(table, Evidence.of(levels, labels, folds), labels) for folds in foldings]
 
         return [np.hstack(blocks) for blocks in zip(*parallel_map(refold, self.tables_), strict=True)]
 
     def encode(self, rows: TypedRows) -> Matrix:
-        return np.hstack([table.encode(rows) for table in self.tables_])
+        cells = rows.comparable_cells()
+        return np.hstack([table.encode(cells) for table in self.tables_])
 
     def features(self, columns: list[str]) -> list[Feature]:
         features = []
@@ -151,19 +154,27 @@ class Learnt(NamedTuple):
 
 
 def _learnt(rows: TypedRows, columns: list[int], labels: Labels, folds: list[Split]) -> Learnt:
-    keys, levels = _numbered(_keys(rows, columns))
+    keys, levels = _numbered(_keys(rows.cells, columns))
     evidence, tallies = Evidence.of(levels, labels, folds), labels.tallies(levels, len(keys), slice(None))
     gains, logs = evidence.gains(labels), np.log1p(evidence.counts)
     strength = float(STRENGTHS[gains.argmax()]) if gains.max() >= LEAST_GAIN else np.inf
+    count_tells = np.ptp(logs) > 0 and (strength < np.inf or _goes_with_class(logs, labels))
     table = LevelTable(
         columns=columns,
         keys=keys,
         strength=strength,
         shifts=_shifts(tallies, priors_of(tallies)[None], strength, labels).astype(np.float32),
         counts=None if set(columns) & set(rows.schema.dates) else np.bincount(levels).astype(np.int32),
-        count_scale=(float(logs.mean()), float(1 / max(logs.std(), 0.5)) if np.ptp(logs) else 0.0),
+        count_scale=(float(logs.mean()), float(1 / max(logs.std(), 0.5)) if count_tells else 0.0),
     )
     return Learnt(table, float(gains.max()), _out_of_fold(table, evidence, labels))
+
+
+def _goes_with_class(values: Array, labels: Labels) -> bool:
+    """Whether the classes differ in their means."""
+    sizes = np.bincount(labels.y)
+    between = np.bincount(labels.y, values - values.mean()) ** 2 @ (1 / np.maximum(sizes, 1))
+    return bool(special.chdtrc(len(sizes) - 1, between / values.var()) < CHANCE_OF_COUNT)
 
 
 def _out_of_fold(table: LevelTable, evidence: Evidence, labels: Labels) -> Array:
@@ -185,17 +196,17 @@ def _totals(tallies: Array) -> Array:
     return totals
 
 
-def _keys(rows: TypedRows, columns: list[int]) -> Array:
+def _keys(cells: Array, columns: list[int]) -> Array:
     """One whole number for each row's level, or day, in one column or two."""
-    keys = np.zeros(len(rows), np.int64)
+    keys = np.zeros(len(cells), np.int64)
     for index in columns:
-        keys = (keys << 32) + np.floor(np.fmax(rows.cells[:, index], NO_DAY)).astype(np.int64)
+        keys = (keys << 32) + np.floor(np.fmax(cells[:, index], NO_DAY)).astype(np.int64)
     return keys
 
 
 def _numbered(keys: Array) -> tuple[Array, Array]:
     """The distinct keys, and each one's position among them. Counting is quicker than sorting."""
-    if np.ptp(keys) > len(keys):
+    if int(keys.max()) - int(keys.min()) > len(keys):
         return np.unique(keys, return_inverse=True)
     is_present = np.bincount(keys - keys.min()) > 0
     return keys.min() + np.flatnonzero(is_present), (np.cumsum(is_present) - 1)[keys - keys.min()]

@@ -51,6 +51,8 @@ def _kind(column: pl.Series) -> str:
         return "numeric"
     if column.dtype == pl.String:
         return "mixed"
+    if column.dtype == pl.Duration:
+        return "duration"
     return "date" if column.dtype.is_temporal() else "categorical"
 
 

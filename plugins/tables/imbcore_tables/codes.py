@@ -18,19 +18,23 @@ SURE = 5.0
 """In standard errors."""
 MOST_EVIDENCE = 9.0
 """From any two neighbours, as chi-squared. One step, such as that from no debt to some, makes no code."""
+LEAST_VARIANCE = 0.5
+"""Of the hits of two neighbours. Below it, a single rare row would pass for evidence."""
 ROUGH = 0.5
 """Neighbouring codes differ about as much as distant ones. Under this share, the values have an order."""
 
 
 def may_be_codes(column: Column, name: str) -> bool:
-    """Whole numbers under a name for codes, or a few times of day such as the starts of shifts."""
+    """Whole numbers under the name of an identifier, a few under a name for codes, or a few times of day."""
     if column.kind == Kind.TIME:
         values, missing = column.stored()
         return values.dtype.kind == "m" and len(np.unique(values[~missing])) <= MOST_TIMES_OF_DAY
     if is_named_as_identifier(name):
         return is_whole(column)
-    is_named = not CODE_WORDS.isdisjoint(name_words(name)[-1:])
-    return is_named and is_whole(column) and 2 < len(np.unique(column.numbers())) <= len(column.numbers()) / 2
+    if CODE_WORDS.isdisjoint(name_words(name)[-1:]) or not is_whole(column):
+        return False
+    counts = np.unique(column.numbers(), return_counts=True)[1]
+    return 2 < len(counts) <= MANY_VALUES and bool(np.quantile(counts, 0.25) > 2)  # "Lines of code" thin out.
 
 
 def coded_columns(table: Table, retyped: Mapping[int, Column], positions: list[int], y: Array) -> list[int]:
@@ -92,7 +96,7 @@ def _are_rough(lines: Array, sizes: Array, hits: Array, n_lines: int) -> Array:
         rate, weight = (hits[first] + hits[second]) / total, sizes[first] * sizes[second] / total
         squares = weight * (hits[first] / sizes[first] - hits[second] / sizes[second]) ** 2
         chance = rate * (1 - rate) * total / (total - 1)
-        can_differ = (chance > 0) & (total > 2)
+        can_differ = weight * chance >= LEAST_VARIANCE
         surplus = np.minimum(squares / np.where(can_differ, chance, 1), MOST_EVIDENCE) - 1
         evidence = by_line(first, surplus * can_differ) / np.sqrt(3 * by_line(first, can_differ) + 1)
         return by_line(first, squares - chance) / (by_line(first, weight) + 1), evidence
@@ -121,5 +125,7 @@ def _has_peaks(sizes: Array, hits: Array) -> bool:
     sizes, hits = sizes[values], hits[values]
     # Over all pairs of a value's rows: the one's gap from the left rate, times the other's from the right rate.
     products = hits * (hits - 1) - (sizes - 1) * hits * (left + right) + sizes * (sizes - 1) * left * right
-    terms = np.clip(products / (sizes * (1 + sizes / 50)), -1, 1)
-    return bool(terms.sum() > SURE_OF_PEAKS * np.linalg.norm(terms) + 1e-9)
+    scales, rate = 1 / (sizes * (1 + sizes / 50)), hits_before[-1] / rows_before[-1]
+    terms = np.clip(products * scales, -1, 1)
+    by_chance = rate * (1 - rate) * np.sqrt(2 * sizes * (sizes - 1) @ scales**2)
+    return bool(terms.sum() > SURE_OF_PEAKS * max(np.linalg.norm(terms), by_chance))

@@ -7,7 +7,7 @@ from imbcore import ImbcoreError
 from imbcore.cli.terminal import show
 from imbcore.data import PolarsColumn
 from imbcore_tables.formats import ReadOptions, Roles
-from imbcore_tables.identifiers import is_text
+from imbcore_tables.identifiers import is_text, nearly_all_differ
 from imbcore_tables.problem import Problem, problem_of
 
 
@@ -43,4 +43,6 @@ def show_problem(problem: Problem) -> None:
 
 
 def _is_text(column: pl.Series, problem: Problem) -> bool:
-    return column.dtype == pl.Enum and (column.name in problem.declared_text or is_text(PolarsColumn(column)))
+    return column.dtype == pl.Enum and (
+        column.name in problem.declared_text or any(test(PolarsColumn(column)) for test in (is_text, nearly_all_differ))
+    )

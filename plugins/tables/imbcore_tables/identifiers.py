@@ -19,6 +19,7 @@ ROW_NUMBER = re.compile(r"index|idx|level_0|_c0|row([ _]?(nr|no|number|names))?|
 PROVENANCE = (SYNTHETIC_MARK, "source_row", "parent_rows")
 FEWEST_ROWS = 30
 """In fewer rows than this, any column may be all different by chance."""
+NEARLY_ALL, LONGEST_NAME = 0.9, 30
 FEWEST_ENTITIES, MOST_ROWS_OF_ENTITY, DEPENDENT = 20, 30, 0.75
 
 
@@ -28,7 +29,7 @@ class NoFeatures(NamedTuple):
     identifiers: list[int]
     constants: list[int]
     texts: list[int]
-    """These tell rows apart too, but their words are learnt from."""
+    """Short texts, such as names. They tell rows apart too, but their words are learnt from."""
 
 
 @functools.lru_cache(maxsize=10_000)
@@ -52,7 +53,8 @@ def no_features(columns: Sequence[Column], names: Sequence[str], y: Array, keep:
         elif (index < n_blank < 3 or not _has_few_levels(column)) and (codes := _codes(column)) is not None:
             names_rows = index < n_blank < 3 or _names_rows(name, column, codes, is_first=index == 0)
             if names_rows and is_text(column) and not is_named_as_identifier(name):
-                texts.append(index)
+                if _are_names(column):
+                    texts.append(index)
             elif names_rows or _names_entities(name, codes, y, columns, index):
                 identifiers.append(index)
     if len(identifiers) + len(constants) == len(names):
@@ -81,6 +83,21 @@ def is_text(column: Column) -> bool:
         return False
     codes, names = named_levels(column)
     return is_free_text(names, np.bincount(codes))
+
+
+def _are_names(column: Column) -> bool:
+    names = named_levels(column)[1]
+    return bool(np.median([len(name) for name in names[:1000]]) <= LONGEST_NAME)
+
+
+def nearly_all_differ(column: Column) -> bool:
+    """As a category, such a column could tell nothing of later rows."""
+    if column.kind != Kind.CATEGORY or _has_few_levels(column):
+        return False
+    codes = _codes(column)
+    assert codes is not None
+    counts = np.bincount(codes[codes >= 0], minlength=1)
+    return bool(counts.sum() >= FEWEST_ROWS and np.count_nonzero(counts) > NEARLY_ALL * counts.sum())
 
 
 def _has_few_levels(column: Column) -> bool:
@@ -124,7 +141,7 @@ def _names_rows(name: str, column: Column, codes: Array, is_first: bool) -> bool
     if share < 0.5 or (n_rows < FEWEST_ROWS and not (is_id or is_row_number)):
         return False
     if column.kind == Kind.CATEGORY:
-        return bool(share > 0.9)
+        return bool(share > NEARLY_ALL)
     values, missing = column.stored()
     distinct = np.unique(values[~missing])
     if share == 1 and (is_id or is_row_number):

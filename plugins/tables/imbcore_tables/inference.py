@@ -15,6 +15,7 @@ from imbcore_tables.identifiers import (
     entities_of,
     is_named_as_identifier,
     is_whole,
+    nearly_all_differ,
     no_features,
     notice_left_out,
 )
@@ -86,7 +87,7 @@ def infer_schema(
         table,
         used,
         retyped,
-        text,
+        [*text, *(at for at in readable if nearly_all_differ(column(at)))] if is_frame else text,
         spellings={indices[at]: found for at, found in spellings.items() if at in indices and found != "words"},
         second_readings=second_readings,
         lenient=[indices[at] for at in texts if at in indices and texts[at].spelling != "words"],

@@ -48,7 +48,7 @@ class Problem:
     """Each row's position among the file's rows, some of which may have no label."""
     constants: Sequence[str] = ()
     names_of_rows: Sequence[str] = ()
-    """The features whose text differs from row to row, as names and messages do."""
+    """The features that also tell rows apart, as people's names do."""
     weights: pl.Series | None = None
     groups: pl.Series | None = None
     entities: Array | None = None
@@ -76,7 +76,7 @@ class Problem:
 
     @property
     def carried(self) -> pl.DataFrame:
-        """The columns that go with a row's prediction: its identifiers, any text that tells it apart, and its group."""
+        """The columns that go with a row's prediction: its identifiers, its name, and its group."""
         columns = [*self.ids, *(self.X[name].cast(pl.String) for name in self.names_of_rows)]
         if self.groups is not None and self.groups.name not in self.ids:
             columns.append(self.groups)

@@ -42,6 +42,8 @@ class TableFile:
         wanted |= dict.fromkeys([*self.raw.numeric, *self.find(self.options.numeric)], "numbers")
         self.categorical = self.find(self.options.categorical)
         self.text = self.find(self.options.text)
+        if twice := [repr(name) for name in self.text if name in self.categorical or wanted.get(name) == "numbers"]:
+            raise ImbcoreError(f"Named as text, but also as categories or numbers: {listing(twice)}. Choose one.")
         self.parser = TextParser(
             wanted=wanted | dict.fromkeys([*self.categorical, *self.text], "words"),
             missing=frozenset(word.strip().lower() for word in self.options.missing),

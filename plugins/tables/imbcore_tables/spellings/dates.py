@@ -14,6 +14,10 @@ DATE = (
     r" ?(?P<zone>Z|UTC|GMT|(?P<zone_sign>[+-])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?)?$"
 )
 DURATION = rf"(?i)^(?:(?P<days>-?\d+) days?,? ?\+?)?(?:{CLOCK} ?(?P<half>[ap]m)?Z?)?$"
+UNITS = {"d(?:ays?)?": 86_400, "h(?:rs?|ours?)?": 3600, "m(?:ins?|inutes?)?": 60, "s(?:ecs?|econds?)?": 1}
+"""Each with its length in seconds."""
+WITH_UNITS = "(?i)^" + "".join(rf"(?:(?P<of{size}>\d+(?:\.\d+)?) ?{unit},? ?)?" for unit, size in UNITS.items()) + "$"
+ISO_PREFIX = r"^P(?:(\d+D)T?|T)"
 SHORT_FORMS = {
     rf"(?i)^(\d\d?)({MONTH_NAME})(\d{{4}}|\d\d)$": "${1} ${2} ${3}",
     r"^((?:19|20)\d\d)[-/](0[1-9]|1[0-2])$": "${1}-${2}-01",
@@ -82,7 +86,7 @@ class Dates:
 
 @attrs.frozen
 class Durations:
-    """Durations and times of day: `3 days 09:00:00`, `09:30`, `9:30 PM`."""
+    """Durations and times of day: `3 days 09:00:00`, `09:30`, `9:30 PM`, `2h 15m`, `PT90M`."""
 
     def settles(self, words: pl.Series) -> bool:
         return True
@@ -91,10 +95,22 @@ class Durations:
         parts = words.str.extract_groups(DURATION).struct.unnest()
         seconds = _amount("days") * 86_400 + _hour() * 3600 + _amount("minute") * 60 + _amount("second")
         is_duration = (pl.col("days").is_not_null() | pl.col("hour").is_not_null()) & (_amount("minute") < 60)
-        return parts.select(pl.when(is_duration).then(_duration(seconds))).to_series().rename(words.name)
+        on_clocks = parts.select(pl.when(is_duration).then(_duration(seconds))).to_series().rename(words.name)
+        return on_clocks.fill_null(_with_units(words)) if on_clocks.null_count() > words.null_count() else on_clocks
 
     def spell(self, values: pl.Series) -> pl.Series:
         return pl.Series(values.name, [None if value is None else str(value) for value in values], pl.String)
+
+
+def look_like_durations(words: pl.Series) -> bool:
+    """One unit alone, as in 15m, makes a number, which may as well be in metres."""
+    return words.str.contains(rf":|{ISO_PREFIX}\d|(?i)^\d+ ?[dhm][a-z]*,? ?\d+ ?[hms][a-z]*\b").any()
+
+
+def _with_units(words: pl.Series) -> pl.Series:
+    parts = words.str.replace(ISO_PREFIX, "${1}").str.extract_groups(WITH_UNITS).struct.unnest()
+    seconds = pl.sum_horizontal(_amount(f"of{size}") * size for size in UNITS.values())
+    return parts.select(pl.when(pl.any_horizontal(pl.all().is_not_null())).then(_duration(seconds))).to_series()
 
 
 def look_like_dates(words: pl.Series) -> bool:

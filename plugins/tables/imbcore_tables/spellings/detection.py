@@ -9,7 +9,7 @@ import polars as pl
 from imbcore import ImbcoreError, notice
 from imbcore_tables.names import name_words
 from imbcore_tables.spellings import dates, numbers
-from imbcore_tables.spellings.dates import Dates, Durations
+from imbcore_tables.spellings.dates import Dates, Durations, look_like_durations
 from imbcore_tables.spellings.numbers import Numbers
 from imbcore_tables.spellings.words import TRUE_OR_FALSE
 
@@ -44,8 +44,8 @@ class ColumnSample:
             return Numbers()
         if self.wanted == "words" or (self.wanted is None and not self.sample.str.contains(r"\d").any()):
             return "words"
-        has_clocks = self.wanted is None and self.sample.str.contains(":", literal=True).any()
-        if self.wanted == "durations" or (has_clocks and self._is_mostly(Durations().parse(self.sample))):
+        has_durations = self.wanted is None and look_like_durations(self.sample)
+        if self.wanted == "durations" or (has_durations and self._is_mostly(Durations().parse(self.sample))):
             return Durations()
         if self.wanted != "numbers" and (found := self._as_dates(order)):
             return found
