@@ -36,8 +36,8 @@ def portfolio(data: Dataset) -> list[Candidate]:
     def cap(cells: int) -> int:
         return max(LEAST_CAP, cells // n_outputs)
 
-    stiff, supple = (
-        Candidate(f"logistic:C={C}", 0.5, cap(30_000), evened=not data.encoder.standardises) for C in (0.1, 10)
+    stiff, linear, supple = (
+        Candidate(f"logistic:C={C}", 0.5, cap(30_000), evened=not data.encoder.standardises) for C in (0.1, 1, 10)
     )
     ridge = Candidate("kernel-ridge", 3, 20_000, evened=True)
     smooth_ridge = Candidate("kernel-ridge:alpha=1,max_rows=1200", 1, 20_000, evened=True)
@@ -46,10 +46,10 @@ def portfolio(data: Dataset) -> list[Candidate]:
         return [stiff, ridge, Candidate("extra-trees:min_samples_leaf=2", 2, 50_000), smooth_ridge, supple]
     if n_rows > HUGE_TABLE:
         has_few_rare_rows = n_rows - data.counts.max() < FEW_RARE_ROWS
-        return [supple, Candidate(_growing_boosting(data), 3), *([deep] if has_few_rare_rows else [])]
+        return [linear, Candidate(_growing_boosting(data), 3), *([deep] if has_few_rare_rows else [])]
     if n_rows > LARGE_TABLE:
         deep = deep._replace(learner="oblivious-boosting:depth=7,n_estimators=300,learning_rate=0.06")
-        return [stiff, ridge, Candidate(_growing_boosting(data), 1.5), deep, supple]
+        return [linear, ridge, Candidate(_growing_boosting(data), 1.5), deep]
     shallow = "oblivious-boosting:depth=3,n_estimators=300,learning_rate=0.05,l2_regularization=5"
     exact = Candidate("boosting:max_features=0.3,l2_regularization=1,max_leaf_nodes=12")
     return [
@@ -68,8 +68,9 @@ def _growing_boosting(data: Dataset) -> str:
     """More rows buy larger trees, and as many as help the held-out rows. The easy rows of a huge table are sampled."""
     n_rows, n_rare = len(data), len(data) - int(data.counts.max())
     n_leaves = min(255, max(31, n_rows // 2000))
-    subsample = min(1, max(30_000, 3 * n_rare, n_rows / 5) / n_rows) if n_rows > HUGE_TABLE else 1
-    return (
-        f"boosting:max_iter=2000,n_iter_no_change=30,learning_rate=0.07,l2_regularization=5,max_leaf_nodes={n_leaves},"
-        f"max_features={1.0 if n_rows > HUGE_TABLE else 0.3},subsample={subsample:.2f}"
-    )
+    if n_rows > HUGE_TABLE:
+        subsample = min(1, max(30_000, 3 * n_rare, n_rows / 5) / n_rows)
+        settings = f"learning_rate=0.05,n_iter_no_change=50,subsample={subsample:.2f}"
+    else:
+        settings = "learning_rate=0.07,n_iter_no_change=30,max_features=0.3"
+    return f"boosting:max_iter=2000,l2_regularization=5,max_leaf_nodes={n_leaves},{settings}"

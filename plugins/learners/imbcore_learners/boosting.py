@@ -42,7 +42,7 @@ class Boosting(ClassWeighted):
         1.0, real(above=0, at_most=1), "The share of rows that a tree grows on. Rows that are hard to fit come first."
     )
     n_iter_no_change: int | None = param(
-        None, none | whole(), "Stop after so many rounds that do not lower the log loss of real, held-out rows."
+        None, none | whole(), "Stop after so many rounds that hardly lower the log loss of real, held-out rows."
     )
 
     def learn(self, data: Dataset, rng: Rng) -> None:
@@ -77,7 +77,7 @@ class Boosting(ClassWeighted):
                 trees += grown
                 if stopping:
                     stopping.add(_outputs(grown, stopping.features, n_outputs), batch.stop)
-                    if batch.stop - stopping.best_round >= (self.n_iter_no_change or 0):
+                    if batch.stop - stopping.round_of_progress >= (self.n_iter_no_change or 0):
                         break
         self.n_iter_ = stopping.best_round if stopping else self.max_iter
         self.trees_ = TreeEnsemble.of(trees[: self.n_iter_ * n_outputs], baseline, is_single_precision=False)

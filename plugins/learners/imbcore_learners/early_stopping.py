@@ -8,6 +8,8 @@ from imbcore.data import inner_folds
 from imbcore_learners.base import probabilities_of
 
 FOLDS = 10
+LEAST_PROGRESS = 1e-3
+"""As a share of the loss before any tree. Classes that can be told apart exactly would otherwise gain for ever."""
 
 
 def with_held_out(data: Dataset, rng: Rng) -> Dataset:
@@ -27,11 +29,18 @@ class EarlyStopping:
         totals = np.bincount(self.y, held_out.weights, len(class_shares))
         self.weights = held_out.row_weights * share(class_shares, totals)[self.y]
         self.logits = np.repeat(baseline[:, None], len(self.y), axis=1)
-        self.least_loss, self.best_round = np.inf, 0
+        self.least_progress = LEAST_PROGRESS * self._loss()
+        self.least_loss = self.loss_at_progress = np.inf
+        self.best_round = self.round_of_progress = 0
 
     def add(self, outputs: Array, n_rounds: int) -> None:
         """Take the outputs of the trees that were grown since the last call, up to this round."""
         self.logits += outputs
-        own = probabilities_of(self.logits)[self.y, np.arange(len(self.y))]
-        if (loss := -self.weights @ np.log(own + 1e-15)) < self.least_loss:
+        if (loss := self._loss()) < self.least_loss:
             self.least_loss, self.best_round = loss, n_rounds
+        if loss < self.loss_at_progress - self.least_progress:
+            self.loss_at_progress, self.round_of_progress = loss, n_rounds
+
+    def _loss(self) -> float:
+        own = probabilities_of(self.logits)[self.y, np.arange(len(self.y))]
+        return float(-self.weights @ np.log(own + 1e-15))

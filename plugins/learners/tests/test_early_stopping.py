@@ -47,3 +47,8 @@ def test_boosting_on_samples_is_as_well_calibrated_as_on_all_rows(counts):
     models = (imbcore.learner("boosting:max_leaf_nodes=4,max_iter=60", subsample=it, random_state=0) for it in (1, 0.3))
     whole, sampled = (log_loss(truth, model.fit(X, y).predict_proba(new)) for model in models)
     assert sampled == pytest.approx(whole, rel=0.02)
+
+
+def test_classes_that_lie_apart_do_not_keep_boosting_going():
+    model = imbcore.learner("boosting:max_iter=2000,n_iter_no_change=20,l2_regularization=5", random_state=0)
+    assert model.fit(*blobs(900, 100, gap=30)).n_iter_ < 200
