@@ -115,6 +115,7 @@ SELECTORS = {
 LEARNERS = {
     "logistic": with_intelex("linear_model.LogisticRegression", max_iter=1000),
     "naive-bayes": scikit("naive_bayes.GaussianNB"),
+    "scorecard": [],
     "knn": with_intelex("neighbors.KNeighborsClassifier"),
     "mlp:max_iter=20": scikit("neural_network.MLPClassifier", max_iter=20),
     "tree": scikit("tree.DecisionTreeClassifier"),

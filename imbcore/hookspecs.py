@@ -117,3 +117,16 @@ def imbcore_giveaways(data: Any) -> Mapping[str, float]:
 @hookspec
 def imbcore_stored_records() -> Mapping[str, type]:
     """The types that the reader's schemas hold, by the names that model files give them."""
+
+
+# What is asked only when a user wants it. Entry-point groups: `imbcore.explainers` and `imbcore.displays`.
+
+
+@hookspec(firstresult=True)
+def imbcore_explain(model: Any, X: Any, label: Any, background: Any) -> Any:
+    """What `Pipeline.explain` returns."""
+
+
+@hookspec(firstresult=True)
+def imbcore_as_html(result: Any) -> str | None:
+    """A result as a notebook shows it, or None for its plain text."""

@@ -21,7 +21,7 @@ API_VERSION = 1
 """A plugin may name the version that it was built for, as `IMBCORE_API` in its module."""
 COMPONENT_KINDS = ("sampler", "selector", "encoder", "learner", "metric")
 OFFERED_KINDS = (*COMPONENT_KINDS, "format", "report", "command")
-GROUPS = {f"imbcore.{kind}s": kind for kind in (*OFFERED_KINDS, "listener", "reader")}
+GROUPS = {f"imbcore.{kind}s": kind for kind in (*OFFERED_KINDS, "listener", "reader", "explainer", "display")}
 
 
 class Registry:
@@ -135,7 +135,11 @@ class Registry:
     @lazy
     def readers(self) -> Any:
         """The hooks, once the plugins that know how people write tables are loaded."""
-        for module in self._modules("reader"):
+        return self.hooks("reader")
+
+    def hooks(self, kind: str) -> Any:
+        """The hooks, once the plugins of one entry-point group are loaded."""
+        for module in self._modules(kind):
             self._load(module)
         return self.manager.hook
 

@@ -21,6 +21,8 @@ PAGES = {
         "imbcore_tables",
         "imbcore_commands",
         "imbcore_compare",
+        "imbcore_explain",
+        "imbcore_monitor",
         "imbcore_dea",
         "imbcore_learners",
         "imbcore_selectors.kmeans",

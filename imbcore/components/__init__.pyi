@@ -1,3 +1,4 @@
+from .base import TextTable as TextTable
 from .composite import CountingPreset as CountingPreset
 from .composite import selecting as selecting
 from .counts import apportion as apportion

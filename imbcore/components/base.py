@@ -16,6 +16,9 @@ from imbcore.components.specs import parse_spec
 from imbcore.errors import ImbcoreError, suggestion
 from imbcore.registry import registry
 
+TextTable = tuple[list[str], list[list[str]]]
+"""A header and rows."""
+
 
 class Component(BaseEstimator):  # type: ignore[misc]
     """A scikit-learn estimator whose parameters are declared with `param` and `part`.
@@ -81,6 +84,10 @@ class Component(BaseEstimator):  # type: ignore[misc]
     def choices(self) -> list[str]:
         """What the fitted component chose for itself, in sentences."""
         return []
+
+    def tables(self) -> dict[str, TextTable]:
+        """By title, tables that show the fitted component to people."""
+        return {}
 
     def random_stream(self) -> Rng:
         """A generator seeded by every `random_state` that is set, here or in a part."""

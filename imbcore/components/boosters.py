@@ -41,12 +41,28 @@ def boosters_in(estimator: Any) -> list[tuple[str, Any]]:
     ]
 
 
+def is_tree_booster(estimator: Any) -> bool:
+    """Whether this is itself a booster of trees, scikit-learn's too."""
+    is_booster = _is_scikit_learns(estimator) or any(part is estimator for _, part in boosters_in(estimator))
+    return is_booster and getattr(estimator, "booster", None) != "gblinear"
+
+
+def _is_scikit_learns(estimator: Any) -> bool:
+    return "HistGradientBoostingClassifier" in (base.__name__ for base in type(estimator).__mro__)
+
+
+def set_directions(estimator: Any, directions: list[int]) -> None:
+    """By feature, whether class 1 must rise with it (1), or fall (-1)."""
+    if _is_scikit_learns(estimator):
+        estimator.set_params(monotonic_cst=directions)
+    else:
+        is_xgboost = boosters_in(estimator)[0][0] == "xgboost"
+        estimator.set_params(monotone_constraints=tuple(directions) if is_xgboost else directions)
+
+
 def takes_frames(estimator: Any) -> bool:
-    """Whether this is itself a booster, which finds names, categories and missing values in a pandas frame."""
-    is_booster = "HistGradientBoostingClassifier" in (base.__name__ for base in type(estimator).__mro__)
-    is_booster |= any(part is estimator for _, part in boosters_in(estimator))
-    has_trees = getattr(estimator, "booster", None) != "gblinear"
-    return is_booster and has_trees and importlib.util.find_spec("pandas") is not None
+    """A booster finds names, categories and missing values in a pandas frame."""
+    return is_tree_booster(estimator) and importlib.util.find_spec("pandas") is not None
 
 
 def accepted_names(estimator: Any, names: list[str]) -> list[str]:

@@ -60,6 +60,11 @@ class Encoder(Component):
         if isinstance(self.takes, str) or not self.takes or not set(self.takes) <= set(CONTENTS):
             raise ImbcoreError(f"{self}: takes must be a tuple of some of {CONTENTS}, not {self.takes!r}.")
 
+    def sources(self, n_columns: int) -> list[int | None]:
+        """For each feature, the number of the one column that it is made of, or None."""
+        features = self.features(list(map(str, range(n_columns))))
+        return [None if feature.column is None else int(feature.column) for feature in features]
+
     def category_levels(self) -> dict[int, list[str]]:
         """For a learner that takes categories as they are: by the position of each such feature, its levels."""
         return {}
@@ -174,8 +179,6 @@ def with_encoder(data: Dataset, encoder: Encoder) -> Dataset:
         if shared.get_params() | {"spare_rare_values": True} == encoder.get_params():  # Samplers use the same matrix.
             return data.with_settings(encoder=shared)
     fitted = encoder.unfitted()
-    if not fitted.uses_labels:
-        fitted.learn(data.typed, data.y, data.weights)
-        return data.with_settings(encoder=fitted)
-    features = fitted.learn_and_encode(data.typed, data.y, data.weights, encoding_folds(data))
+    folds = encoding_folds(data) if fitted.uses_labels else []
+    features = fitted.learn_and_encode(data.typed, data.y, data.weights, folds)
     return data.with_settings(encoder=fitted).with_features(features)

@@ -63,6 +63,10 @@ class ForeignEncoder(Encoder):
             names = [name if name.startswith(columns[0]) else f"{columns[0]}_{name}" for name in names]
         return [Feature(name, _source(name, columns)) for name, _ in self.output_encoder_.features(names)]
 
+    def sources(self, n_columns: int) -> list[int | None]:
+        """The names of a transformer's features only hint at their columns."""
+        return [0 if n_columns == 1 else None] * len(self.features(list(map(str, range(n_columns)))))
+
     @property
     def _takes_frames(self) -> bool:
         """A vectoriser of text takes a list of documents instead."""

@@ -13,8 +13,10 @@ from imbcore.components.boosters import (
     allow_categories,
     boosters_in,
     foreign_threads,
+    is_tree_booster,
     prediction_arguments,
     set_defaults,
+    set_directions,
     takes_frames,
 )
 from imbcore.components.factory import build
@@ -66,6 +68,10 @@ class ForeignLearner(Learner):
         return takes_frames(self.estimator)
 
     @property
+    def keeps_monotone(self) -> bool:
+        return is_tree_booster(self.estimator)
+
+    @property
     def _is_detector(self) -> bool:
         return _type_of(self.estimator) == "outlier_detector"
 
@@ -90,6 +96,8 @@ class ForeignLearner(Learner):
         else:
             self._translate_parameters(estimator, data)
         self._name_features(estimator, data)
+        if data.settings.monotone:
+            set_directions(estimator, (data.directions * (1 if self.labels_[1] > self.labels_[0] else -1)).tolist())
         features, y = self._named(self.usable(data.features)), self.labels_[data.y]
         with blamed_on(self), foreign_threads(estimator):
             arguments = fit_arguments(estimator, features, y, data.weights, data.groups)

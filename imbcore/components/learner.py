@@ -91,6 +91,20 @@ class Learner(Classifier):
         return False
 
     @property
+    def is_calibrated(self) -> bool:
+        """Whether its probabilities are at the real class rates whatever the sampler, and must not be changed."""
+        return False
+
+    @property
+    def keeps_monotone(self) -> bool:
+        """Whether the score of class code 1 follows `data.directions` in every feature."""
+        return False
+
+    def require_monotone(self) -> None:
+        if not self.keeps_monotone:
+            raise ImbcoreError(f"{self} cannot keep a column monotone. Use auto, logistic, scorecard or a booster.")
+
+    @property
     def prefers_weights_to_copies(self) -> bool:
         """Whether one row of weight n gives the same model as n copies of it, and sooner."""
         return False

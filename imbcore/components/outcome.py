@@ -77,6 +77,18 @@ class Outcome:
         }
         return attrs.evolve(outcomes[0], **joined)
 
+    def take(self, rows: Array) -> "Outcome":
+        """Some of the predictions."""
+        names = ("truth", "weights", "decisions", "scores", "probabilities")
+        return attrs.evolve(self, **{it: getattr(self, it)[rows] for it in names if getattr(self, it) is not None})
+
+    @property
+    def focus(self) -> int:
+        """The positive class, or else the rarest."""
+        if self.positive is not None:
+            return self.positive
+        return int(np.argmin(np.where(self.support > 0, self.support, np.inf)))
+
     def about(self, positive: Any) -> "Outcome":
         """The same outcome with another positive class, given by label. None changes nothing."""
         return self if positive is None else attrs.evolve(self, positive=require_label(positive, self.classes))

@@ -85,6 +85,8 @@ class Training:
         learner = as_learner(spec).unfitted()
         if self.sampler and self.has_subsets and not (isinstance(learner, Scheme) and learner.takes_subsets):
             learner = as_learner(self.sampler.combiner).set_params(learner=learner)
+        if self.data.settings.monotone:
+            learner.require_monotone()
         if isinstance(learner, Scheme):
             return learner.trained_with(self, rng)
         return learner.trained_on(self.draw(rng), rng)
@@ -178,6 +180,10 @@ class LearnerPreset(Scheme):
     @property
     def accepts_weights(self) -> bool:
         return self._inner.accepts_weights
+
+    @property
+    def keeps_monotone(self) -> bool:
+        return self._inner.keeps_monotone
 
     @property
     def feature_importances_(self) -> Any:

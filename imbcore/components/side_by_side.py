@@ -59,6 +59,9 @@ class EncoderPreset(Encoder):
     def features(self, columns: list[str]) -> list[Feature]:
         return [feature for part, own in self.encoders_ for feature in part.features([columns[index] for index in own])]
 
+    def sources(self, n_columns: int) -> list[int | None]:
+        return [None if at is None else own[at] for part, own in self.encoders_ for at in part.sources(len(own))]
+
     def category_levels(self) -> dict[int, list[str]]:
         return {
             own.start + at: levels for part, _, own in self._parts() for at, levels in part.category_levels().items()

@@ -1,3 +1,7 @@
+from .bands import Bands as Bands
+from .bands import band_names as band_names
+from .bands import round_edges as round_edges
+from .bands import spelt as spelt
 from .copies import are_natural as are_natural
 from .copies import leaves_a_past as leaves_a_past
 from .copies import row_hashes as row_hashes
@@ -26,6 +30,7 @@ from .tables import Kind as Kind
 from .tables import SparseTable as SparseTable
 from .tables import Table as Table
 from .tables import as_table as as_table
+from .tables import as_table_or_column as as_table_or_column
 from .tables.numpy import ArrayColumn as ArrayColumn
 from .tables.numpy import ObjectColumn as ObjectColumn
 from .tables.polars import PolarsColumn as PolarsColumn

@@ -39,6 +39,8 @@ class Settings:
     group_copies: bool = True
     heeds_synthetic_mark: bool = True
     """False where the column that would mark synthetic rows is kept as a feature."""
+    monotone: Mapping[int, int] = attrs.field(factory=dict)
+    """By column of the cells, 1 if the score of class code 1 must not fall as it rises, or -1 if it must not rise."""
 
 
 class Dataset:
@@ -195,6 +197,16 @@ class Dataset:
         return int((self.encoder.encode(self.typed.take(slice(0, 1))) if made is None else made).shape[1])
 
     @property
+    def directions(self) -> Array:
+        """By feature, 1 if the score of class code 1 must not fall as it rises, -1 if it must not rise, or else 0."""
+        if not self.settings.monotone:
+            return np.zeros(self.n_features, np.int8)
+        # The feature that is a column itself has that column's name.
+        by_name = {f"#{index}": direction for index, direction in self.settings.monotone.items()}
+        features = self.encoder.features([f"#{index}" for index in range(len(self.typed.schema.used))])
+        return np.array([by_name.get(feature.name, 0) for feature in features], np.int8)
+
+    @property
     def points(self) -> Matrix:
         """The finite matrix for k-means and the like: the standard encoding, standardised if distances are."""
         return self.rows.encoded(self.rows.standard_encoder(self.scale))
@@ -290,7 +302,7 @@ class Dataset:
 
     def with_points_as_features(self) -> Self:
         """The same rows for a learner that advises a sampler, and so must see them as that does."""
-        return self.with_settings(encoder=self.rows.standard_encoder(self.scale)).replace(held_out=None)
+        return self.with_settings(encoder=self.rows.standard_encoder(self.scale), monotone={}).replace(held_out=None)
 
     def with_weights(self, weights: Array | None) -> Self:
         """The same rows with these weights."""

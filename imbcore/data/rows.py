@@ -93,7 +93,7 @@ class Rows:
     def with_features(self, encoder: FittedEncoder, features: Matrix) -> Self:
         """The same rows, of which this encoder is taken to make these features."""
         view = copy.copy(self)
-        view.cache = {encoder: features}
+        view.cache = {key: value for key, value in self.cache.copy().items() if key == "copies"} | {encoder: features}
         return view
 
     def retyped(self, typed: TypedRows, statistics: ColumnStatistics) -> Self:

@@ -12,7 +12,7 @@ from imbcore.data.tables import Kind
 def text_as_numbers(rows: Rows, scale: bool) -> Rows:
     """The rows' other columns, and then the features that the standard encoder makes of their texts."""
     schema, encoder = rows.typed.schema, rows.standard_encoder(scale)
-    sources = [int(feature.column) for feature in encoder.features(list(map(str, range(len(schema.used)))))]
+    sources = encoder.sources(len(schema.used))
     of_texts = np.flatnonzero(np.isin(sources, schema.texts))
     columns = [index for index in range(len(schema.used)) if index not in schema.texts]
     others, known = rows.typed.select(columns), rows.statistics

@@ -23,6 +23,12 @@ class Calibration:
     intercepts: Array
     of_probabilities: bool
     unit: float
+    is_identity: bool = False
+
+    @classmethod
+    def identity(cls) -> "Calibration":
+        """For probabilities that must stay as they are."""
+        return cls(np.empty(0), np.empty(0), of_probabilities=True, unit=1.0, is_identity=True)
 
     @classmethod
     def learn(cls, scores: Array, y: Array, weights: Array | None, of_probabilities: bool) -> "Calibration":
@@ -50,6 +56,8 @@ class Calibration:
         return cls(best[:3], best[3:], of_probabilities, unit)
 
     def logits(self, scores: Array) -> Array:
+        if self.is_identity:
+            return np.log(np.maximum(scores, 1e-300))
         logits: Array = np.tensordot(self.slopes, _terms(scores, self.of_probabilities, self.unit), 1) + self.intercepts
         return logits
 
@@ -64,3 +72,21 @@ def _terms(scores: Array, of_probabilities: bool, unit: float) -> Array:
         return np.array([-np.arcsinh(-logs), np.log(scores + 1e-3), scores])
     margins = scores / unit
     return np.array([np.arcsinh(margins), 8 * np.arcsinh(margins / 8), np.tanh(margins)])
+
+
+def calibration_slope(probabilities: Array, is_own: Array, weights: Array) -> float | None:
+    """The slope of the true log-odds on the predicted ones. Under 1 the probabilities are too sure."""
+    log_odds = special.logit(np.clip(probabilities, 1e-9, 1 - 1e-9))
+    if np.ptp(log_odds) < 1e-6 or np.ptp(np.asarray(is_own, float)) == 0:
+        return None
+    terms, weights = np.array([log_odds - log_odds.mean(), np.ones(len(log_odds))]), weights / weights.sum()
+
+    def loss(point: Array) -> tuple[float, Array]:
+        logits = point @ terms
+        return weights @ (np.logaddexp(0, logits) - is_own * logits), terms @ (
+            weights * (special.expit(logits) - is_own)
+        )
+
+    return float(
+        optimize.minimize(loss, [1.0, log_odds.mean()], jac=True, method="L-BFGS-B", options={"gtol": 1e-8}).x[0]
+    )

@@ -1,5 +1,6 @@
 """Where to cut: a bonus for each class's calibrated score, chosen on real, held-out rows."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from imbcore import constraints
 from imbcore.arrays import Array
 from imbcore.components.base import Component
 from imbcore.components.cross_fitting import HeldOut
+from imbcore.components.learner import Learner
 from imbcore.components.metric import Metric, metric
 from imbcore.components.outcome import Outcome
 from imbcore.components.parameters import component, param, part
@@ -19,8 +21,13 @@ from imbcore.pipeline.rates import clusterings_of, design_effect, effective_rows
 
 MOST_CUTS, PERIODS = 200, 8
 MANY_CLASSES = 12
+GOALS = ("optimise", "costs", "min_recall", "min_precision", "capacity")
 SMOOTHING = 0.25
 """In log-odds."""
+CAPACITY = constraints.Constraint(
+    "a number of rows, or a share of them such as 0.05 or '5%'",
+    lambda value: value is None or _as_capacity(value) is not None,
+)
 SHARE = constraints.none | constraints.real(above=0, at_most=1)
 
 
@@ -34,19 +41,43 @@ class DecisionGoal(Component):
     )
     min_recall: float | None = param(None, SHARE, "Flag as few rows as gives at least this recall.")
     min_precision: float | None = param(None, SHARE, "Flag as many rows as keeps at least this precision.")
+    capacity: Any = param(
+        None, CAPACITY, "Flag this share of the rows, or so many in a table as long as the training one."
+    )
+    value: Any = param(
+        None,
+        constraints.none
+        | constraints.real(above=0)
+        | constraints.Constraint("a column's name", lambda it: isinstance(it, str)),
+        "What catching a positive row is worth: a column, or one amount for all.",
+    )
+    action_cost: float | None = param(
+        None, constraints.none | constraints.real(at_least=0), "What acting on any row costs."
+    )
     confidence: float = param(0.9, constraints.real(at_least=0.5, at_most=0.9999), "How surely a floor must hold.")
     positive: Any = param(None, constraints.none | constraints.label, "The class of interest, if not the usual one.")
 
     @property
     def goals(self) -> list[str]:
-        return [
-            name for name in ("optimise", "costs", "min_recall", "min_precision") if getattr(self, name) is not None
-        ]
+        goals = [name for name in GOALS if getattr(self, name) is not None]
+        return ["action_cost"] if self.action_cost is not None and not goals else goals
+
+    @property
+    def decides_by_value(self) -> bool:
+        """Whether each row has a threshold of its own."""
+        return self.value is not None and self.goals in (["action_cost"], ["capacity"])
+
+    def capacity_share(self, n_rows: int) -> float | None:
+        """The capacity as a share of so many rows."""
+        capacity = _as_capacity(self.capacity)
+        return min(1.0, capacity / n_rows) if isinstance(capacity, int) else capacity
 
     def validate(self) -> None:
         super().validate()
         if len(self.goals) > 1:
             raise ImbcoreError(f"One threshold serves one goal. Choose between {' and '.join(self.goals)}.")
+        if self.action_cost is not None and self.value is None:
+            raise ImbcoreError("An action cost needs a value too: a column, or one amount for all rows (--value).")
         if self.optimise is not None and metric(self.optimise).needs != "decisions":
             raise ImbcoreError(f"No threshold changes {self.optimise}. Optimise a metric of decisions, such as f1.")
 
@@ -54,18 +85,21 @@ class DecisionGoal(Component):
         if self.positive is not None:
             return data.code_of(self.positive)
         code = default_positive(data.classes, data.counts) if data.positive is None else data.positive
-        if code is None and (self.min_recall or self.min_precision):
-            raise ImbcoreError(
-                "With more than two classes, a floor on recall or precision needs a positive class named."
-            )
+        if code is None and (self.min_recall or self.min_precision or self.capacity):
+            raise ImbcoreError("With more than two classes, a floor or a capacity needs a positive class named.")
         return code
 
-    def settled(self, data: Dataset, held_out: HeldOut, of_probabilities: bool) -> tuple[Calibration, Array | None]:
+    def settled(self, data: Dataset, held_out: HeldOut, learner: Learner) -> tuple[Calibration, Array | None]:
         """The calibration of a learner's held-out scores and, if there is a goal, the bonuses that serve it."""
         rows, _, scores = held_out
         weights = None if data.weights is None else data.weights[rows]
-        calibration = Calibration.learn(scores, data.y[rows], weights, of_probabilities)
-        return calibration, self.bonuses(data, rows, calibration.logits(scores)) if self.goals else None
+        if learner.is_calibrated:
+            calibration = Calibration.identity()
+        else:
+            calibration = Calibration.learn(scores, data.y[rows], weights, learner.gives_probabilities)
+        return calibration, self.bonuses(
+            data, rows, calibration.logits(scores)
+        ) if self.goals and not self.decides_by_value else None
 
     def bonuses(self, data: Dataset, rows: Array, logits: Array) -> Array:
         """What to add to each class's logit before the largest is taken. `logits` are those of the held-out `rows`."""
@@ -78,6 +112,13 @@ class DecisionGoal(Component):
         if len(np.unique(y[weights > 0])) < 2 or (positive is not None and not weights[y == positive].any()):
             notice("Too few rows could be held out to tune a threshold, so the classes count alike.")
             return bonuses - np.log(data.counts)
+        if share := self.capacity_share(len(data)):
+            assert positive is not None
+            cuts = Cuts(logits, y, weights, positive)
+            bonuses[positive] = -cuts.levels[
+                np.flatnonzero(cuts.flagged.sum(axis=1) <= share * weights.sum() * (1 + 1e-9))[-1]
+            ]
+            return bonuses
         if self.optimise is None:
             assert positive is not None
             cuts = Cuts(logits, y, weights, positive)
@@ -113,6 +154,18 @@ class DecisionGoal(Component):
             f"The threshold that comes nearest is used."
         )
         return int(assured.argmax())
+
+
+def _as_capacity(value: Any) -> int | float | None:
+    """A whole number of rows or a share, or None if it is neither."""
+    if isinstance(value, str):
+        found = re.fullmatch(r"(\d+(?:\.\d+)?) ?(%?)", value.strip())
+        value = found and (
+            float(found[1]) / 100 if found[2] else int(found[1]) if found[1].isdecimal() else float(found[1])
+        )
+    if constraints.whole().accepts(value):
+        return int(value)
+    return float(value) if constraints.real(above=0, at_most=1).accepts(value) else None
 
 
 class Cuts:

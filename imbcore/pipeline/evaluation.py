@@ -23,8 +23,10 @@ from imbcore.errors import ImbcoreError, notice, notices_once, quietly
 from imbcore.pipeline.importance import permutation_importances
 from imbcore.pipeline.listeners import Announcer
 from imbcore.pipeline.model import Pipeline
+from imbcore.pipeline.money import Stakes
 from imbcore.pipeline.outer_folds import outer_folds
 from imbcore.pipeline.results import Evaluation, Fold
+from imbcore.pipeline.segments import segment_columns
 
 DEFAULT_METRICS = ("balanced-accuracy", "g-mean", "f1", "mcc", "roc-auc", "average-precision")
 """These need decisions and rankings only, so a plain evaluation pays for no calibration."""
@@ -47,6 +49,8 @@ def evaluate(
     group_copies: bool = True,
     probabilities: bool = False,
     explain: Any = False,
+    by: Any = (),
+    keep_models: bool = False,
     random_state: int | None = 0,
     n_jobs: int | None = None,
     name: str = "data",
@@ -71,6 +75,10 @@ def evaluate(
     explain
         A metric, for permutation importances. True stands for the first of `metrics` or, if none are given, for
         average precision.
+    by
+        Columns of `X` whose segments to measure apart, or a dict of other columns by name.
+    keep_models
+        Keep each fold's fitted model, as its `model`.
     random_state, n_jobs
         The seed of the folds, and of a model that has none of its own. The most cores to use.
     name
@@ -93,7 +101,11 @@ def evaluate(
         explain=explain,
         random_state=random_state,
     )
-    model = experiment.prepared(model)
+    experiment, columns = attrs.evolve(experiment, keeps_models=keep_models), segment_columns(by, data.as_table())
+    model, stakes = experiment.prepared(model), None
+    if is_ours and model.value is not None:
+        stakes = Stakes.of(model.value, model.action_cost, data.replace(positive=experiment.positive))
+        experiment = attrs.evolve(experiment, needs=experiment.needs | {"probabilities"})
 
     def run(index: int) -> Fold:
         fold = experiment.run(model, index, splits[index])
@@ -105,10 +117,11 @@ def evaluate(
         announcer = Announcer(model.method if is_ours else name_of(model), name, len(splits))
         announcer.started()
         try:
-            evaluation = Evaluation(parallel_map(run, range(len(splits))), experiment.data, experiment.explained_name)
+            folds = parallel_map(run, range(len(splits)))
         except BaseException as error:
             announcer.failed(str(error) or type(error).__name__)
             raise
+    evaluation = Evaluation(folds, experiment.data, experiment.explained_name, experiment.measures, columns, stakes)
     announcer.finished(evaluation)
     if evaluation.is_nearly_perfect:
         for sentence in evaluation.giveaway_sentences():
@@ -127,6 +140,7 @@ class Experiment:
     """A class code."""
     explained: Metric | None
     random_state: int | None
+    keeps_models: bool = False
 
     @classmethod
     def of(
@@ -162,6 +176,7 @@ class Experiment:
             model.validate()
             model.set_params(
                 calibrate=model.calibrate and "probabilities" in self.needs,
+                capacity=model.capacity_share(len(self.data)),
                 group_copies=model.group_copies and self.data.settings.group_copies,
                 positive=None if self.positive is None else self.data.label(self.positive),
             )
@@ -226,6 +241,7 @@ class Experiment:
             metrics={name: measure.of(outcome) for name, measure in self.measures.items()},
             class_counts=counts,
             seconds=time.perf_counter() - started,
+            model=fitted if self.keeps_models else None,
             **known,
         )
 

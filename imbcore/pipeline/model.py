@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from imbcore import constraints
 from imbcore.arrays import Array
-from imbcore.components.base import name_of
+from imbcore.components.base import TextTable, name_of
 from imbcore.components.composite import selecting
 from imbcore.components.cross_fitting import CrossFitted, HeldOut, held_out_of
 from imbcore.components.encoder import Feature
@@ -34,16 +34,27 @@ from imbcore.data.lineage import SYNTHETIC_MARK, present_rows
 from imbcore.data.readers import infer_schema
 from imbcore.data.row_values import in_rows
 from imbcore.data.rows import STANDARD_ENCODER, Rows
+from imbcore.data.schema import TypedRows
 from imbcore.data.splits import inner_folds
 from imbcore.data.tables import Kind, Table, as_table, position_of
+from imbcore.errors import ImbcoreError
 from imbcore.pipeline.decision import DecisionGoal
+from imbcore.pipeline.money import Stakes
+from imbcore.pipeline.reference import Reference, Sample
 from imbcore.pipeline.search import find_search, run_search
 from imbcore.pipeline.tuning import best_candidate, candidates, training_of
+from imbcore.registry import registry
 
 DEFAULT_LEARNER = "auto"
 CELLS_PER_PREDICTION = 1 << 21
 """Rows are encoded and scored a block at a time, which bounds the memory of a prediction."""
 REMEMBERED_ROWS = 10_000
+DIRECTIONS = constraints.Constraint(
+    "a dict from column to + or -",
+    lambda value: (
+        value is None or (isinstance(value, Mapping) and all(it in ("+", "-", 1, -1) for it in value.values()))
+    ),
+)
 COLUMN_NAMES = constraints.sequence_of(constraints.label)
 
 
@@ -72,6 +83,8 @@ class Pipeline(Classifier, DecisionGoal):
         The labels, and the rows of each before and after sampling.
     best_params_
         What was chosen among values in brackets.
+    reference_
+        A summary of the training rows, for `explain` and for monitoring. A model of release 0.1.0 has None.
 
     Examples
     --------
@@ -96,6 +109,9 @@ class Pipeline(Classifier, DecisionGoal):
     scale: bool = param(True, constraints.flag, "Standardise numeric columns, for the sampler and the learner.")
     keep: Any = param((), COLUMN_NAMES | constraints.one_of("all"), "Features that look like identifiers or constants.")
     text: Any = param((), COLUMN_NAMES, "Columns of free text, if they do not look it.")
+    monotone: Any = param(
+        None, DIRECTIONS, "By column, + if more of it may only raise the probability, or - if only lower it."
+    )
     calibrate: bool = param(True, constraints.flag, "Calibrate probabilities, at the cost of a fit per inner fold.")
     inner_cv: int = param(4, constraints.whole(2), "The number of inner folds.")
     tune_for: Any = part("metric", "average-precision", "Chooses between values in brackets, unless `optimise` does.")
@@ -109,7 +125,9 @@ class Pipeline(Classifier, DecisionGoal):
             else:
                 super().validate()
                 selecting(self.selector, self.sampler)
-                as_learner(self.learner)
+                learner = as_learner(self.learner)
+                if self.monotone:
+                    learner.require_monotone()
                 for spec in self.encoder.values() if isinstance(self.encoder, Mapping) else [self.encoder]:
                     if spec is not None:
                         encoder(spec)
@@ -133,6 +151,7 @@ class Pipeline(Classifier, DecisionGoal):
     def fit_dataset(self, data: Dataset, shared: SharedDraws | None = None) -> Self:
         """Fit a valid pipeline to a `training_set`, which pipelines that differ only in their parts can share."""
         final_rng, inner_rng = self.random_stream().spawn(2)  # Apart, so that calibrating changes no decision.
+        stakes = None if self.value is None else Stakes.of(self.value, self.action_cost, data)
         with jobs(self.n_jobs):
             self.best_params_, chosen, held_out = best_candidate(self._searched(data), data, inner_rng)
             training = training_of(chosen, data, shared)
@@ -147,13 +166,13 @@ class Pipeline(Classifier, DecisionGoal):
         self._describe_rows(training.data)
         self.learner_: Learner = fitted
         own_held_out = vars(fitted).pop("held_out_", None)
-        self._settle(data, cross_fitted[0] if cross_fitted else own_held_out or held_out)
+        self._settle(data, cross_fitted[0] if cross_fitted else own_held_out or held_out, stakes)
         self._describe_draws(training)
         return self
 
     @property
     def _needs_held_out(self) -> bool:
-        return self.calibrate or bool(self.goals)
+        return self.calibrate or bool(self.goals) or self.value is not None
 
     def _searched(self, data: Dataset) -> Self:
         """This pipeline, with the outcome of each scikit-learn search among its learners in that one's place."""
@@ -163,11 +182,20 @@ class Pipeline(Classifier, DecisionGoal):
             chosen = clone(self).set_params(learner=learner)
         return chosen
 
-    def _settle(self, data: Dataset, held_out: Any) -> None:
-        self.calibration_, self.bonuses_ = None, None
+    def _settle(self, data: Dataset, held_out: Any, stakes: Stakes | None) -> None:
+        self.calibration_, self.bonuses_, self.stakes_, tested = None, None, stakes, None
         if self._needs_held_out and held_out is not None:
-            gives_probabilities = self.learner_.gives_probabilities
-            self.calibration_, self.bonuses_ = self.settled(data, HeldOut(*held_out), gives_probabilities)
+            rows, decisions, scores = held_out = HeldOut(*held_out)
+            self.calibration_, self.bonuses_ = self.settled(data, held_out, self.learner_)
+            probabilities, weights = self.calibration_.probabilities(scores), data.row_weights[rows]
+            typed = data.typed.take(rows if stakes else rows[:0])  # Only the stakes look at them.
+            if stakes and self.decides_by_value:
+                gains = stakes.expected(probabilities[:, data.positive], stakes.values(typed))
+                self.stakes_ = stakes.within(self.capacity_share(len(data)), gains, weights)
+            if len(rows):
+                decisions = self._decided(Classification(decisions, scores), typed).decisions
+                tested = probabilities, decisions, data.y[rows], weights
+        self.training_summary_: Sample | Reference = Sample.of(data, tested)
 
     def _describe_draws(self, training: Training) -> None:
         draws = training.draws
@@ -183,8 +211,15 @@ class Pipeline(Classifier, DecisionGoal):
         choice = self.encoder_choice(table)
         keep = "all" if is_frozen(self.learner) else self.keep
         text = [*choice.text, *(position_of(column, table, "text") for column in self.text)]
+        valued = [position_of(self.value, table, "value")] if isinstance(self.value, str) else []
         if keep != "all":
-            keep = [*keep, *(table.names[at] if table.names else str(at) for at in (*choice.named, *text))]
+            keep = [
+                *keep,
+                *(
+                    table.names[at] if table.names else str(at)
+                    for at in (*choice.named, *text, *choice.monotone, *valued)
+                ),
+            ]
         as_written = choice.as_written
         if is_frozen(self.learner):  # It knows of no second readings.
             as_written = [*as_written, *np.flatnonzero(table.kinds != Kind.CATEGORY).tolist()]
@@ -209,7 +244,7 @@ class Pipeline(Classifier, DecisionGoal):
         if is_frozen(self.learner):
             return EncoderChoice(self.encoder, table, scale=False, native=False, default=STANDARD_ENCODER)
         is_native = not isinstance(self.learner, Choices) and as_learner(self.learner).accepts_native_columns
-        return EncoderChoice(self.encoder, table, self.scale, is_native)
+        return EncoderChoice(self.encoder, table, self.scale, is_native, monotone=self.monotone)
 
     def _describe_rows(self, data: Dataset) -> None:
         self.remember_classes(data)
@@ -244,6 +279,10 @@ class Pipeline(Classifier, DecisionGoal):
         """With two classes, the positive class's probability above which `predict` gives that class."""
         if len(self.classes_) != 2 or not hasattr(self, "predict_proba"):
             raise AttributeError("threshold_ needs two classes and probabilities.")
+        if (stakes := self.stakes) and stakes.least_gain is not None:
+            if stakes.column is not None:
+                raise AttributeError("Each row has a threshold of its own, by its value.")
+            return float(stakes.thresholds(np.array(stakes.usual_value)))
         if self.bonuses_ is None:
             tie = np.full((1, 2), 0.5 if self.learner_.gives_probabilities else 0.0)
             cut = float(self._probabilities(tie)[0, self.positive_code_])
@@ -253,19 +292,68 @@ class Pipeline(Classifier, DecisionGoal):
 
     def predictions(self, X: Any) -> Predictions:
         """Decisions, ranking scores and probabilities, from one pass."""
-        classified, codes = self._classified(X), self.class_codes_
+        rows, codes = self.read(X), self.class_codes_
+        classified = self._classified(rows)
         probabilities = self._probabilities(classified.scores)[:, codes] if hasattr(self, "predict_proba") else None
         return Predictions(
-            self.labels_of(self._decided(classified).decisions), classified.scores[:, codes], probabilities
+            self.labels_of(self._decided(classified, rows).decisions), classified.scores[:, codes], probabilities
         )
 
     def predict(self, X: Any) -> Array:
-        classified = self._classified(X)
-        return self.labels_of(self._decided(classified).decisions)
+        rows = self.read(X)
+        return self.labels_of(self._decided(self._classified(rows), rows).decisions)
+
+    def expected_value(self, X: Any) -> Array:
+        """What acting on each row is expected to gain: its probability times its `value`, less the `action_cost`."""
+        rows = self.read(X)
+        if not (stakes := self.stakes):
+            raise ImbcoreError("The model was fitted with no value. Give the pipeline one, as in value='amount'.")
+        probabilities = self._probabilities(self._classified(rows).scores)[:, self.positive_code_]
+        return stakes.expected(probabilities, stakes.values(rows))
+
+    def explain(self, X: Any, label: Any = None, background: Any = None) -> Any:
+        """Why each row has its probability: an `imbcore_explain.Explanation`, with a Shapley value for each column.
+
+        Parameters
+        ----------
+        X
+            The rows.
+        label
+            The class whose log-odds to explain. By default the positive one or, with none, the predicted one.
+        background
+            The rows to compare with, in place of the typical ones that the model keeps.
+        """
+        check_is_fitted(self, "learner_")
+        with jobs(self.n_jobs):
+            explanation = registry.hooks("explainer").imbcore_explain(
+                model=self, X=X, label=label, background=background
+            )
+        if explanation is None:
+            raise ImbcoreError("No installed plugin explains predictions. Install imbcore again.")
+        return explanation
+
+    @property
+    def reference_(self) -> Reference | None:
+        if isinstance(kept := vars(self).get("training_summary_"), Sample):
+            kept = self.training_summary_ = kept.summary(self.encoder_)
+        if kept is None and not hasattr(self, "learner_"):
+            raise AttributeError("The pipeline is not fitted.")
+        return kept
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The sample of training rows never leaves the process."""
+        summarised = {"training_summary_": self.reference_} if "training_summary_" in vars(self) else {}
+        return dict(super().__getstate__()) | summarised
+
+    @property
+    def stakes(self) -> Stakes | None:
+        """The value and the action cost, if the model was fitted with them."""
+        return getattr(self, "stakes_", None)  # A model of release 0.1.0 lacks the attribute.
 
     def decision_function(self, X: Any) -> Array:
         """A ranking that agrees with `predict`: with two classes, it is positive where that gives the second."""
-        decisions, scores = self._decided(self._classified(X))
+        rows = self.read(X)
+        decisions, scores = self._decided(self._classified(rows), rows)
         # Another library's learner may have a threshold of its own. Mere ties are left to `as_decision_function`.
         is_overruled = scores[np.arange(len(scores)), decisions] < scores.max(axis=1)
         scores[is_overruled] = favouring(scores[is_overruled], decisions[is_overruled])
@@ -279,11 +367,14 @@ class Pipeline(Classifier, DecisionGoal):
     @available_if(_has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Array:
         """Probabilities at the real class rates or, with `calibrate=False`, the learner's own."""
-        return self._probabilities(self._classified(X).scores)[:, self.class_codes_]
+        return self._probabilities(self._classified(self.read(X)).scores)[:, self.class_codes_]
 
     def diagnostics(self) -> dict[str, Array]:
         """The learner's diagnostics, and those of one draw of the sampler."""
         return ({} if self.sampler_ is None else self.sampler_.diagnostics()) | self.learner_.diagnostics()
+
+    def tables(self) -> dict[str, TextTable]:
+        return self.learner_.tables()
 
     def choices(self) -> list[str]:
         settings = ", ".join(
@@ -297,17 +388,30 @@ class Pipeline(Classifier, DecisionGoal):
             ]
         return sentences
 
-    def _classified(self, X: Any) -> Classification:
+    def read(self, X: Any) -> TypedRows:
+        """A later table as the model reads it. Every method that takes a table takes these rows too."""
         if not hasattr(self, "learner_"):  # scikit-learn's check takes longer than a small prediction.
             check_is_fitted(self, "learner_")
+        if isinstance(X, TypedRows):
+            return X
         rows = self.schema_.read(as_table(X))
         self.schema_.report_changes(rows)
+        return rows
+
+    def _classified(self, rows: TypedRows) -> Classification:
         blocks = spans(len(rows), max(1000, CELLS_PER_PREDICTION // self.n_features_out_))
         with jobs(self.n_jobs):
             parts = parallel_map(lambda block: self.learner_.classify(self.encoder_.encode(rows.take(block))), blocks)
         return Classification(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _decided(self, classified: Classification) -> Classification:
+    def _decided(self, classified: Classification, rows: TypedRows) -> Classification:
+        if (stakes := self.stakes) and stakes.least_gain is not None:
+            assert self.calibration_ is not None
+            assert self.positive_code_ is not None
+            scores = stakes.decided(
+                self.calibration_.logits(classified.scores), self.positive_code_, stakes.values(rows)
+            )
+            return Classification(scores.argmax(axis=1), scores)
         if self.bonuses_ is None or self.calibration_ is None:
             return classified
         scores = self.calibration_.logits(classified.scores) + self.bonuses_

@@ -25,7 +25,9 @@ def find_search(model: Any) -> tuple[str, Any] | None:
 
 def run_search(model: Any, path: str, search: Any, data: Dataset) -> tuple[Any, Any]:
     """The search, run over whole pipelines, and the pipeline's learner with the best parameters."""
-    inner = clone(model).set_params(**{path: search.estimator}, calibrate=False, **dict.fromkeys(model.goals))
+    inner = clone(model).set_params(
+        **{path: search.estimator}, calibrate=False, **dict.fromkeys([*model.goals, "value", "action_cost"])
+    )
     outer = clone(search).set_params(estimator=inner)
     for name in GRIDS:
         if grids := getattr(search, name, None):

@@ -42,8 +42,9 @@ def candidates(model: Any) -> list[tuple[dict[str, Any], Any]]:
 
 def training_of(model: Any, data: Dataset, shared: SharedDraws | None = None) -> Training:
     """The rows under a pipeline's encoder, with its sampler."""
-    encoder = model.encoder_choice(data.as_table()).assigned_to(data.typed)
-    return Training(with_encoder(data, encoder), selecting(model.selector, model.sampler), shared=shared)
+    choice = model.encoder_choice(data.as_table())
+    data = with_encoder(data.with_settings(monotone=choice.directions(data)), choice.assigned_to(data.typed))
+    return Training(data, selecting(model.selector, model.sampler), shared=shared)
 
 
 def best_candidate(model: Any, data: Dataset, rng: Rng) -> tuple[dict[str, Any], Any, HeldOut | None]:
@@ -69,7 +70,7 @@ def _merit(model: Any, data: Dataset, held_out: HeldOut) -> float:
         return 0.0
     probabilities = None
     if model.goals or goal.needs == "probabilities":
-        calibration, bonuses = model.settled(data, held_out, as_learner(model.learner).gives_probabilities)
+        calibration, bonuses = model.settled(data, held_out, as_learner(model.learner))
         probabilities = calibration.probabilities(scores)
         decisions = decisions if bonuses is None else (calibration.logits(scores) + bonuses).argmax(axis=1)
     outcome = Outcome.of(

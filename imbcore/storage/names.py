@@ -22,6 +22,8 @@ from imbcore.data.statistics import ColumnStatistics
 from imbcore.errors import ImbcoreError
 from imbcore.pipeline.calibration import Calibration
 from imbcore.pipeline.model import Pipeline
+from imbcore.pipeline.money import Stakes
+from imbcore.pipeline.reference import Distribution, Reference, Tally
 from imbcore.registry import registry
 
 CORE_RECORDS: Mapping[str, type] = {
@@ -30,6 +32,7 @@ CORE_RECORDS: Mapping[str, type] = {
     "choices": Choices,
     "column-layout": ColumnLayout,
     "column-statistics": ColumnStatistics,
+    "distribution": Distribution,
     "foreign-encoder": ForeignEncoder,
     "foreign-learner": ForeignLearner,
     "foreign-sampler": ForeignSampler,
@@ -37,7 +40,10 @@ CORE_RECORDS: Mapping[str, type] = {
     "native-columns": NativeColumns,
     "per-column": PerColumn,
     "pipeline": Pipeline,
+    "reference": Reference,
     "schema": Schema,
+    "stakes": Stakes,
+    "tally": Tally,
 }
 Name = Mapping[str, str]
 """A `component`; a `record` that it declares; or a `record` of the core or of a reader."""
@@ -97,7 +103,7 @@ def dotted_name(declared: type) -> str:
 def state_of(value: Any) -> dict[str, Any]:
     """An object's attributes by name."""
     if isinstance(value, Pipeline):  # Predictions need neither the fitted sampler nor the search.
-        return {name: item for name, item in vars(value).items() if name not in ("search_", "notes_")} | {
+        return {name: item for name, item in value.__getstate__().items() if name not in ("search_", "notes_")} | {
             "sampler_": None
         }
     if attrs.has(type(value)) and not isinstance(value, Component):

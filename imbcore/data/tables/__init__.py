@@ -39,6 +39,7 @@ def _as_records(record: Mapping[Any, Any]) -> list[Mapping[Any, Any]]:
 
 
 def as_table_or_column(values: Any) -> Table:
+    """Like `as_table`, but it also takes one dimension, as labels have."""
     if isinstance(values, Table):
         return values
     if sparse.issparse(values):

@@ -58,6 +58,10 @@ class Auto(CrossFitted):
         return all(as_learner(spec).accepts_weights for spec in self._named_members)
 
     @property
+    def keeps_monotone(self) -> bool:
+        return all(as_learner(spec).keeps_monotone for spec in self._named_members)
+
+    @property
     def _named_members(self) -> list[Any]:
         if self.members is None:
             return []
@@ -70,6 +74,8 @@ class Auto(CrossFitted):
     def learn_with(self, training: Training, rng: Rng) -> None:
         budget, data = None if self.seconds is None else Budget(self.seconds), training.data
         candidates = [Candidate(spec) for spec in self._named_members] or portfolio(data)
+        if data.settings.monotone:
+            candidates = [candidate for candidate in candidates if candidate.as_learner().keeps_monotone]
         folds = folds_of(training, self._splits(data, rng), rng, keep_encoder=True)
         if budget is None:
             tried = imbcore.parallel_map(lambda candidate: _tried(candidate, folds, data), candidates)

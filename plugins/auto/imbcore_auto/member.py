@@ -37,13 +37,19 @@ class Member(Learner):
     def accepts_weights(self) -> bool:
         return as_learner(self.learner).accepts_weights
 
+    @property
+    def keeps_monotone(self) -> bool:
+        return as_learner(self.learner).keeps_monotone
+
     def learn(self, data: Dataset, rng: Rng) -> None:
         base = as_learner(self.learner)
         if self.max_rows and len(data) > self.max_rows:
             data = data.take(fair_rows(data.y, self.max_rows, rng))
         is_sparse, width = sparse.issparse(data.features), data.features.shape[1]
         most = min(MOST_DENSE_COLUMNS, max(100, MOST_DENSE_CELLS // len(data)))
-        self.columns_ = telling_columns(data, most) if not base.accepts_sparse and width > most else None
+        # The directions of monotone columns go by the positions of all the features.
+        is_too_wide = not base.accepts_sparse and width > most and not data.settings.monotone
+        self.columns_ = telling_columns(data, most) if is_too_wide else None
         features = self._narrowed(data.features)
         if self.evened:
             features = clip_outliers(features)

@@ -28,6 +28,7 @@ def with_test_rows(problem: Problem, file: TableFile, model: Pipeline) -> Proble
     later = LaterFile(file, schema)
     needed = [problem.y.name] if problem.weights is None else [problem.y.name, problem.weights.name]
     names = file.match(needed, lacks=f"columns of {problem.name}") | file.match(problem.carried.columns)
+    names |= file.match(problem.others.columns, lacks="columns that --by names")
     file.expect({theirs: "numbers" if ours in needed[1:] else "words" for ours, theirs in names.items()})
     file.parser.levels[names[problem.y.name]] = list(map(str, problem.classes))
 
@@ -50,6 +51,7 @@ def with_test_rows(problem: Problem, file: TableFile, model: Pipeline) -> Proble
         X=pl.DataFrame(list(map(_joined, problem.X, _columns(training, typed)))),
         y=_extended_labels(problem, labels[rows], file.path.name),
         ids=pl.DataFrame([extended(column.cast(pl.String)) for column in problem.ids]),
+        others=pl.DataFrame([extended(plain_text(column)) for column in problem.others]),
         rows=np.concatenate([problem.rows, rows]),
         weights=None if problem.weights is None else extended(problem.weights),
         entities=None if problem.entities is None else np.append(problem.entities, -1 - np.arange(len(rows))),

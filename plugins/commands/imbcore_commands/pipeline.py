@@ -1,7 +1,9 @@
+import re
 from typing import Any
 
 import click
 
+from imbcore import ImbcoreError
 from imbcore.cli import options
 from imbcore.cli.options import OUTPUT, spec_option
 from imbcore_commands.request import Request
@@ -24,6 +26,7 @@ SHARE = click.FloatRange(0, 1, min_open=True)
     click.option(
         "--test", type=options.INPUT, metavar="FILE", help="Train on DATA and test on this file, with no folds."
     ),
+    click.option("--by", metavar="COLUMNS", multiple=True, help="Also measure each segment of these columns."),
     click.option("--explain", is_flag=True, help="Show how much each column matters on held-out rows."),
     click.option("--predictions", type=OUTPUT, metavar="FILE", help="Write each row's held-out prediction."),
     click.option("--save", type=OUTPUT, metavar="MODEL", help="Also train on all of DATA, and save that model."),
@@ -34,6 +37,15 @@ SHARE = click.FloatRange(0, 1, min_open=True)
 @click.option("--costs", metavar="LABEL:COST,...", help="Decide by what missing a row of each class costs.")
 @click.option("--min-recall", type=SHARE, help="Flag as few rows as gives this recall.")
 @click.option("--min-precision", type=SHARE, help="Flag as many rows as keeps this precision.")
+@click.option("--capacity", metavar="N|P%", help="Flag so many rows of a table as long as DATA, or this share.")
+@click.option("--value", metavar="COLUMN", help="What catching a positive row is worth: a column, or one amount.")
+@click.option("--action-cost", type=click.FloatRange(0), metavar="AMOUNT", help="What acting on any row costs.")
+@click.option(
+    "--monotone",
+    metavar="COLUMN:+,COLUMN:-",
+    multiple=True,
+    help="Columns that may only raise (+) or lower (-) the probability.",
+)
 @click.option("--confidence", type=float, default=0.9, show_default=True, help="How surely such a floor must hold.")
 @options.split_copies_option
 @click.option("--scale/--no-scale", default=True, help="Standardise numeric columns.  [default: scale]")
@@ -48,6 +60,7 @@ def pipeline(
     reading: ReadOptions,
     roles: Roles,
     costs: str | None,
+    monotone: tuple[str, ...],
     split_copies: bool,
     seed: int,
     jobs: int | None,
@@ -66,6 +79,7 @@ def pipeline(
         sampler=options.stage_specs(stages) or None,
         costs=costs and parse_value(f"{{{costs.strip('{}').replace('=', ':')}}}"),
         tune_for=next(iter(request.metric), Pipeline().tune_for),
+        monotone=_directions(monotone) or None,
         keep="all",  # The file's columns are sorted out as it is read.
         group_copies=not split_copies,
         random_state=seed,
@@ -73,3 +87,12 @@ def pipeline(
         **{name: value for name, value in params.items() if value is not None},
     )
     run(model, data, reading, roles, request)
+
+
+def _directions(options: tuple[str, ...]) -> dict[str, str]:
+    directions: dict[str, str] = {}
+    for entry in (entry for option in options for entry in re.split(r"(?<=:[+-])\s*,", option)):
+        name, _, sign = map(str.strip, entry.rpartition(":"))
+        if not name or sign not in ("+", "-") or directions.setdefault(name, sign) != sign:
+            raise ImbcoreError(f"--monotone takes each column once, with + or -, as in income:-,debt:+, not {entry!r}.")
+    return directions

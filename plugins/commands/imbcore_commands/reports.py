@@ -9,8 +9,7 @@ from typing import Any
 import attrs
 
 from imbcore import Evaluation, Pipeline
-from imbcore.components import locate
-from imbcore.pipeline import TextTable
+from imbcore.components import TextTable, locate
 from imbcore_tables import Problem
 
 

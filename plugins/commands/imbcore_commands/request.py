@@ -12,6 +12,7 @@ class Request:
     cv: int | None
     repeats: int
     test: str | None
+    by: Sequence[str]
     explain: bool
     predictions: Path | None
     save: Path | None

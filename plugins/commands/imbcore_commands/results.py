@@ -27,7 +27,14 @@ def as_document(evaluation: Evaluation, times: pl.Series | None, model: Pipeline
         "decision": _decision(evaluation),
         "choices": [fold.choices for fold in evaluation.folds],
         "giveaways": evaluation.giveaways,
+        "segments": {
+            column: {level: segment.summary() for level, segment in segments.items()}
+            for column, segments in evaluation.segments.items()
+        },
+        "weak_segment": evaluation.weak_segment and evaluation.weak_segment._asdict(),
     }
+    if evaluation.profit:
+        document["profit"] = evaluation.profit._asdict()
     if times is not None and outcome.positive is not None:
         document["periods"] = _periods(evaluation, times, model)
     if importances := evaluation.importances:
@@ -54,12 +61,21 @@ def show_evaluation(
         show_table(["confusion: true \\ predicted", *labels], rows)
     if has_goal and document["decision"]:
         _show_decision(document["decision"])
+    if evaluation.profit:
+        show_table(*evaluation.profit_table())
+    for column in evaluation.segments:
+        show_table(*evaluation.segment_table(column))
     if "periods" in document:
         _show_periods(document["periods"])
     if importances := list(evaluation.importances.items()):
         rows = ([name, f"{score.mean:.4f}", f"{score.std:.4f}"] for name, score in importances[:MOST_IMPORTANCES])
         show_table(["column", f"importance (loss of {evaluation.importance_metric} when shuffled)", "std"], rows)
-    for sentence in evaluation.giveaway_sentences():
+    for table in document.get("tables", ()):
+        show()
+        show(table["title"])
+        show_table(table["header"], table["rows"], left=2)
+    weak = [f"Weak spot: {evaluation.weak_segment}"] if evaluation.weak_segment else []
+    for sentence in (*weak, *evaluation.giveaway_sentences()):
         show()
         show(sentence)
 

@@ -75,7 +75,7 @@ def compare(
             sets,
             metrics=metrics or runner.DEFAULT_METRICS,
             group_copies=not split_copies,
-            probabilities=report is not None,
+            probabilities=bool(report and roles.time),  # Other folds are alike, and calibrate each other.
             results=results,
             random_state=seed,
             n_jobs=jobs,

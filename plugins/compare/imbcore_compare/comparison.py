@@ -5,14 +5,16 @@ from typing import Any
 import attrs
 import numpy as np
 
-from imbcore_compare import statistics
+from imbcore.components import TextTable
+from imbcore.pipeline import Displayed
+from imbcore_compare import statistics, tables
 from imbcore_compare.methods import Method
 from imbcore_compare.ranking import Ranking
 from imbcore_compare.verdict import verdict
 
 
 @attrs.frozen(eq=False, repr=False, kw_only=True)
-class Comparison(Ranking):
+class Comparison(Ranking, Displayed):
     """What `compare` returns. It prints as its verdict.
 
     Attributes
@@ -49,6 +51,11 @@ class Comparison(Ranking):
             "cells": {"total": sum(map(len, self.cells.values())), "reused": self.reused},
             "verdict": self.verdict(data_arguments),
         }
+
+    def tables(self) -> list[TextTable]:
+        """The summary and, with several data sets, the ranking metric on each."""
+        document = self.as_document()
+        return [tables.summary(document), *([tables.by_data_set(document)] if len(self.data_names) > 1 else [])]
 
     def _result(self, data: str, method: Method) -> dict[str, Any]:
         result: dict[str, Any] = {"data": data, "method": method.name, "baseline": method.is_baseline, "metrics": {}}

@@ -6,7 +6,7 @@ import attrs
 from sklearn.base import clone
 
 import imbcore
-from imbcore.pipeline import Experiment
+from imbcore.pipeline import Experiment, cross_calibrated
 from imbcore_commands import Run, Tested
 from imbcore_compare import tables
 from imbcore_compare.comparison import Comparison
@@ -23,23 +23,24 @@ def as_run(
         for method in comparison.ranks
         if (evaluation := comparison.evaluation(name, method))
     ]
-    if len(problems) > 1:
-        return Run(document=document, tested=tested, tables=[tables.summary(document), tables.by_data_set(document)])
-    if tested:  # Importances cost a prediction per column, so only the leader is run again for them.
-        tested[0] = _with_importances(tested[0], comparison, group_copies, seed)
-    return Run(document=document, tested=tested, tables=[tables.summary(document)])
+    if len(problems) == 1 and tested:
+        tested[0] = _with_a_model(tested[0], comparison, group_copies, seed)
+    tested = [attrs.evolve(it, evaluation=cross_calibrated(it.evaluation)) for it in tested]
+    return Run(document=document, tested=tested, tables=comparison.tables())
 
 
-def _with_importances(leader: Tested, comparison: Comparison, group_copies: bool, seed: int) -> Tested:
-    """On the same folds, and with the same times, so that the page agrees with the table."""
-    problem, [splits] = leader.problem, comparison.folds.values()
+def _with_a_model(leader: Tested, comparison: Comparison, group_copies: bool, seed: int) -> Tested:
+    """No cell keeps its model, so the leader's last fold is run again, for the page to show what drives it."""
+    problem, folds, [splits] = leader.problem, leader.evaluation.folds, comparison.folds.values()
     model = clone(leader.model).set_params(
-        keep="all", tune_for=comparison.measures[comparison.metric], group_copies=group_copies
+        keep="all",
+        text=problem.declared_text,
+        tune_for=comparison.measures[comparison.metric],
+        group_copies=group_copies,
     )
     data = model.dataset(problem.X, problem.y, problem.weights, problem.blocks, problem.times)
-    experiment = Experiment.of(
-        data, comparison.measures, problem.positive, probabilities=True, explain=True, random_state=seed
-    )
-    prepared = experiment.prepared(model)
-    folds = imbcore.parallel_map(lambda index: experiment.run(prepared, index, splits[index]), range(len(splits)))
-    return attrs.evolve(leader, model=model, evaluation=imbcore.Evaluation(folds))
+    has_probabilities = folds[-1].outcome.probabilities is not None
+    experiment = Experiment.of(data, comparison.measures, problem.positive, has_probabilities, random_state=seed)
+    last = attrs.evolve(experiment, keeps_models=True).run(experiment.prepared(model), len(splits) - 1, splits[-1])
+    folds = [*folds[:-1], attrs.evolve(folds[-1], model=last.model)]
+    return attrs.evolve(leader, model=model, evaluation=imbcore.Evaluation(folds, data, measures=comparison.measures))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from imbcore.pipeline import TextTable
+from imbcore.components import TextTable
 
 Document = Mapping[str, Any]
 Result = Mapping[str, Any]

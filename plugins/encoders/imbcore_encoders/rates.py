@@ -110,7 +110,9 @@ class Rates(SupervisedEncoder):
             least_gain = max(
                 LEAST_GAIN_OF_PAIR, LEAST_SHARE_OF_PAIR * totals.sum() * special.entr(totals / totals.sum()).sum()
             )
-            telling = sorted(sorted(range(width), key=lambda index: -found[index].gain)[: self.max_paired])
+            # Reasons mix the values of different rows, and a model keeps no text to mix.
+            pairable = [index for index in range(width) if index not in rows.schema.texts]
+            telling = sorted(sorted(pairable, key=lambda index: -found[index].gain)[: self.max_paired])
             for pair in parallel_map(
                 lambda it: _learnt(rows, list(it), labels, folds), itertools.combinations(telling, 2)
             ):

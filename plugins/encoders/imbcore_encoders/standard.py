@@ -37,6 +37,7 @@ class Standard(imbcore.Encoder):
         True, flag, "In a wide table that is mostly zeros, scale by the usual nonzero value, not by each spread."
     )
     max_levels: int = param(100, whole(), "The most levels of a category that get a feature: the commonest.")
+    cycles: bool = param(True, flag, "Give dates and clock times their places in the year, the week and the day.")
     min_share: float = param(0.0, real(at_least=0, at_most=1), "The share of the rows that such a level needs.")
 
     @property
@@ -48,8 +49,8 @@ class Standard(imbcore.Encoder):
         self.levels_ = {index: levels for index, levels in schema.levels.items() if index not in schema.texts}
         self.text_axes_ = _text_axes(rows)
         self.hot_levels_ = {index: self._frequent_levels(cells[:, index]) for index in self.levels_}
-        self.cycles_ = [(index, days) for index in schema.dates for days in _cycles(cells[:, index])]
-        self.cycles_ += [(index, 1.0) for index in _clock_times(rows)]
+        cycles = [(index, days) for index in schema.dates for days in _cycles(cells[:, index])]
+        self.cycles_ = [*cycles, *((index, 1.0) for index in _clock_times(rows))] if self.cycles else []
         self.is_sparse_ = sparse.issparse(cells)
         if self.spare_rare_values and self.statistics_.is_mostly_zero:
             self.statistics_ = _scaled_by_nonzero_values(self.statistics_)

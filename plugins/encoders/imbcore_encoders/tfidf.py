@@ -5,7 +5,7 @@ import numpy as np
 
 import imbcore
 from imbcore import Array, Feature, Matrix, TypedRows, component
-from imbcore.data import Content
+from imbcore.data import Content, Split
 from imbcore_encoders.terms import Terms, Texts
 
 
@@ -18,8 +18,12 @@ class Tfidf(imbcore.Encoder):
     stored_records: ClassVar[Mapping[str, type]] = {"terms": Terms}
 
     def learn(self, rows: TypedRows, y: Array, weights: Array | None) -> None:
+        self.learn_and_encode(rows, y, weights, [])
+
+    def learn_and_encode(self, rows: TypedRows, y: Array, weights: Array | None, folds: list[Split]) -> Matrix:
         distinct, levels = Texts.of(rows)
-        self.terms_, _ = Terms.learn(distinct, np.bincount(levels))
+        self.terms_, matrix = Terms.learn(distinct, np.bincount(levels))
+        return matrix.astype(np.float64)[levels]
 
     def encode(self, rows: TypedRows) -> Matrix:
         distinct, levels = Texts.of(rows)

@@ -1,6 +1,7 @@
 """The usual classifiers, with scikit-learn's parameters. Name any other by its import path."""
 
 from imbcore_learners.boosting import Boosting
+from imbcore_learners.bounded_logistic import fit_with_signs
 from imbcore_learners.ensemble import TreeEnsemble
 from imbcore_learners.knn import KNN
 from imbcore_learners.logistic import Logistic
@@ -22,4 +23,5 @@ __all__ = [
     "Tree",
     "TreeEnsemble",
     "clip_outliers",
+    "fit_with_signs",
 ]

@@ -45,6 +45,10 @@ class Boosting(ClassWeighted):
         None, none | whole(), "Stop after so many rounds that hardly lower the log loss of real, held-out rows."
     )
 
+    @property
+    def keeps_monotone(self) -> bool:
+        return True
+
     def learn(self, data: Dataset, rng: Rng) -> None:
         from imbcore_learners.binning import bin_columns  # These load numba.
         from imbcore_learners.boosting_grower import TreeGrower
@@ -61,7 +65,8 @@ class Boosting(ClassWeighted):
         is_own = y == np.arange(n_classes)[-n_outputs:, None]
         stopping = EarlyStopping(data.held_out, baseline, shares) if self.n_iter_no_change and data.held_out else None
         binned = bin_columns(features, rng)
-        grower = TreeGrower(self, binned, weights, rng) if self.subsample == 1 else None
+        directions = data.directions if data.settings.monotone else np.zeros(features.shape[1], np.int8)
+        grower = TreeGrower(self, binned, weights, directions, rng) if self.subsample == 1 else None
         trees: list[TreeNodes] = []
         with one_blas_thread():
             for batch in spans(self.max_iter, ROUNDS_PER_BATCH):
@@ -69,7 +74,7 @@ class Boosting(ClassWeighted):
                     grown = grower.grow_rounds(batch.stop - batch.start, logits, is_own)
                 else:
                     sample, factors = _hard_rows(logits, y, weights, self.subsample, rng)
-                    of_sample = TreeGrower(self, binned.take(sample), weights[sample] * factors, rng)
+                    of_sample = TreeGrower(self, binned.take(sample), weights[sample] * factors, directions, rng)
                     grown = of_sample.grow_rounds(
                         batch.stop - batch.start, logits.take(sample, 1), is_own.take(sample, 1)
                     )
@@ -83,8 +88,10 @@ class Boosting(ClassWeighted):
         self.trees_ = TreeEnsemble.of(trees[: self.n_iter_ * n_outputs], baseline, is_single_precision=False)
 
     def scores(self, features: Matrix) -> Array:
-        logits = np.ascontiguousarray(self.trees_.outputs(features).T)
-        return np.ascontiguousarray(probabilities_of(logits).T)
+        return self.scores_of_outputs(self.trees_.outputs(features))
+
+    def scores_of_outputs(self, outputs: Array) -> Array:
+        return np.ascontiguousarray(probabilities_of(np.ascontiguousarray(outputs.T)).T)
 
     @classmethod
     def upgrade_state(cls, state: dict[str, Any], version: int) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from imbcore_learners.histogram_layout import HistogramLayout, lay_out
 
 
 class TreeGrower:
-    def __init__(self, settings: Any, binned: Binned, weights: Array, rng: Rng) -> None:
+    def __init__(self, settings: Any, binned: Binned, weights: Array, directions: Array, rng: Rng) -> None:
         width, n_rows = binned.bins.shape
         depth, min_leaf = min(int(settings.max_depth or n_rows), n_rows), int(settings.min_samples_leaf)
         n_leaves = min(settings.max_leaf_nodes or n_rows, n_rows // min_leaf, 1 << min(depth, 40))
@@ -27,7 +27,7 @@ class TreeGrower:
             penalty=float(settings.l2_regularization),
             learning_rate=float(settings.learning_rate),
         )
-        self.work = _workspace(self.layout, max(2, int(n_leaves)), rng)
+        self.work = _workspace(self.layout, max(2, int(n_leaves)), directions, rng)
 
     def grow_rounds(self, n_rounds: int, logits: Array, is_own: Array) -> list[TreeNodes]:
         """A tree for each round and each line of `logits`."""
@@ -52,7 +52,7 @@ class TreeGrower:
         return TreeNodes(nodes[:, kernels.CHILD].copy(), nodes[:, kernels.COLUMN].copy(), thresholds, steps)
 
 
-def _workspace(layout: HistogramLayout, n_leaves: int, rng: Rng) -> kernels.Workspace:
+def _workspace(layout: HistogramLayout, n_leaves: int, directions: Array, rng: Rng) -> kernels.Workspace:
     (width, n_rows), n_bins = layout.bins.shape, int(layout.first_bins[-1])
     what = f"Histograms of {width:,} columns for {n_leaves:,} leaves"
     require_memory(32 * n_bins * n_leaves, what, "Lower max_leaf_nodes, or use fewer columns.")
@@ -72,6 +72,8 @@ def _workspace(layout: HistogramLayout, n_leaves: int, rng: Rng) -> kernels.Work
         band_splits=aligned((len(layout.starts), 2, 8), np.float64),
         is_tried=np.ones((2, width), bool),
         columns=np.arange(width),
+        directions=directions,
+        bounds=np.empty((2 * n_leaves, 2)),
         counter=rng.integers(2**64, size=1, dtype=np.uint64),
         n_nodes=np.zeros(1, np.intp),
     )

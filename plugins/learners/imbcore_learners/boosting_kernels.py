@@ -54,6 +54,10 @@ class Workspace(NamedTuple):
     is_tried: Array
     """For each of the newest pair, the columns that it may be split in."""
     columns: Array
+    directions: Array
+    """By column, 1 if the steps must not fall as it rises, -1 if they must not rise, and else 0."""
+    bounds: Array
+    """Each node's least and greatest step."""
     counter: Array
     n_nodes: Array
 
@@ -114,7 +118,8 @@ def search_bands(layout: HistogramLayout, work: Workspace, limits: Limits, first
                 if work.is_tried[side, column] and _may_split(work, limits, sibling):
                     slot = nodes[sibling, SLOT]
                     tallies = work.histograms[slot, layout.first_bins[column] :][: work.lengths[slot, column]]
-                    _improve_split(work.band_splits[band, side], column, tallies, work.totals[sibling], limits)
+                    split, direction = work.band_splits[band, side], work.directions[column]
+                    _improve_split(split, column, direction, tallies, work.totals[sibling], limits)
 
 
 @lean
@@ -122,13 +127,34 @@ def finish_tree(
     layout: HistogramLayout, work: Workspace, limits: Limits, logits: Array, thresholds: Array, steps: Array
 ) -> None:
     """Write each node's threshold and Newton step, and add the leaves' steps to their rows' logits."""
+    work.bounds[0, 0], work.bounds[0, 1], work.bounds[1, 0], work.bounds[1, 1] = -np.inf, np.inf, -np.inf, np.inf
     for node in range(len(steps)):
-        fields, gradient, curvature = work.nodes[node], work.totals[node, GRADIENT], work.totals[node, CURVATURE]
-        step = -limits.learning_rate * gradient / (curvature + limits.penalty) if curvature >= LEAST_CURVATURE else 0.0
+        fields, step = work.nodes[node], _step(work, limits, node)
         thresholds[node], steps[node, 0] = layout.edges[fields[COLUMN], fields[LAST_LEFT_BIN]], step
-        if not fields[CHILD]:
+        if fields[CHILD]:
+            _bound_children(work, limits, node)
+        else:
             for row in work.rows[fields[START] : fields[STOP]]:
                 logits[row] += step
+
+
+@inlined
+def _step(work: Workspace, limits: Limits, node: int) -> float:
+    gradient, curvature = work.totals[node, GRADIENT], work.totals[node, CURVATURE]
+    step = -limits.learning_rate * gradient / (curvature + limits.penalty) if curvature >= LEAST_CURVATURE else 0.0
+    return float(min(max(step, work.bounds[node, 0]), work.bounds[node, 1]))
+
+
+@inlined
+def _bound_children(work: Workspace, limits: Limits, node: int) -> None:
+    """Under a split on a monotone column, all steps on the one side stay below all those on the other."""
+    left, direction = work.nodes[node, CHILD], work.directions[work.nodes[node, COLUMN]]
+    for child in range(left, left + 2):
+        work.bounds[child, 0], work.bounds[child, 1] = work.bounds[node, 0], work.bounds[node, 1]
+    if direction:
+        middle = (_step(work, limits, left) + _step(work, limits, left + 1)) / 2
+        lower, upper = left + (direction < 0), left + (direction > 0)
+        work.bounds[lower, 1] = work.bounds[upper, 0] = middle
 
 
 @inlined
@@ -194,7 +220,7 @@ def _update_histograms(layout: HistogramLayout, work: Workspace, node: int, colu
 
 
 @inlined
-def _improve_split(split: Array, column: int, tallies: Array, total: Array, limits: Limits) -> None:
+def _improve_split(split: Array, column: int, direction: int, tallies: Array, total: Array, limits: Limits) -> None:
     """Replace a split by any better one in this column. The gain is twice the loss saved, to second order."""
     gradients, curvatures, most_rows = total[GRADIENT], total[CURVATURE], total[COUNT] - limits.min_leaf
     unsplit = gradients**2 / (curvatures + limits.penalty)
@@ -209,7 +235,8 @@ def _improve_split(split: Array, column: int, tallies: Array, total: Array, limi
         saved = gradient**2 * right + (gradients - gradient) ** 2 * left  # Over left * right. Dividing is slow.
         if count < limits.min_leaf or saved <= best * (left * right):
             continue
-        if min(curvature, curvatures - curvature) >= LEAST_CURVATURE:
+        rises = gradient * right - (gradients - gradient) * left  # The right side's step less the left's, scaled.
+        if min(curvature, curvatures - curvature) >= LEAST_CURVATURE and direction * rises >= 0:
             best = saved / (left * right)
             split[GRADIENT], split[CURVATURE], split[BIN] = gradient, curvature, tallies[place, BIN]
             split[GAIN], split[SPLIT_COLUMN] = best - unsplit, column

@@ -121,6 +121,11 @@ class TreeEnsemble:
         over_spans(score, len(outputs), size)
         return outputs
 
+    def by_column(self, features: Matrix) -> Array:
+        """Dense values with a line per column, rounded as they are before they meet a threshold."""
+        dense = features.toarray() if sparse.issparse(features) else features
+        return np.ascontiguousarray((in_single_precision(dense) if self.is_single_precision else dense).T, np.float64)
+
     def _rows_per_task(self, n_rows: int) -> int:
         if self.is_oblivious:
             return OBLIVIOUS_ROWS_PER_TASK

@@ -5,9 +5,10 @@ from scipy import sparse
 
 import imbcore
 from imbcore import Array, Dataset, Matrix, Rng, component, param
-from imbcore.compute import spans
+from imbcore.compute import one_blas_thread, spans
 from imbcore.constraints import flag, real, whole
 from imbcore_learners.base import ClassWeighted, probabilities_of, scikit_learn_fit
+from imbcore_learners.bounded_logistic import fit_with_signs
 from imbcore_learners.outliers import clip_outliers
 
 CELLS_PER_TASK = 1 << 19
@@ -27,10 +28,21 @@ class Logistic(ClassWeighted):
     tol: float = param(1e-4, real(above=0), "The largest slope of the mean loss at which to stop.")
     fit_intercept: bool = param(True, flag, "Whether to fit an intercept.")
 
+    @property
+    def keeps_monotone(self) -> bool:
+        return True
+
     def learn(self, data: Dataset, rng: Rng) -> None:
         from sklearn.linear_model import LogisticRegression
 
         features = clip_outliers(data.features)
+        if data.settings.monotone:
+            with one_blas_thread():
+                plane = fit_with_signs(
+                    features, data.y, self.weights_of(data), data.directions, self.C, self.fit_intercept
+                )
+            self.planes_: Array = plane[None]
+            return
         model = LogisticRegression(
             C=self.C,
             max_iter=self.max_iter,
@@ -40,7 +52,7 @@ class Logistic(ClassWeighted):
         )
         with scikit_learn_fit(self):
             model.fit(features, data.y, self.weights_if_any(data))
-        self.planes_: Array = np.column_stack([model.coef_, model.intercept_])
+        self.planes_ = np.column_stack([model.coef_, model.intercept_])
         """For each logit, the columns' coefficients and then the intercept."""
         self.n_iter_ = model.n_iter_
 
@@ -50,6 +62,20 @@ class Logistic(ClassWeighted):
             return probabilities_of(logits).T
 
         return np.concatenate(imbcore.parallel_map(score, _tasks(features)))
+
+    def terms(self, features: Matrix) -> Array:
+        """By row, feature and logit, what each feature adds."""
+        dense = features.toarray() if sparse.issparse(features) else features
+        terms: Array = dense[:, :, None] * self.planes_[:, :-1].T
+        return terms
+
+    def outputs(self, features: Matrix) -> Array:
+        """The logits."""
+        logits: Array = features @ self.planes_[:, :-1].T + self.planes_[:, -1]
+        return logits
+
+    def scores_of_outputs(self, outputs: Array) -> Array:
+        return probabilities_of(outputs.T).T
 
     @property
     def coef_(self) -> Array:

@@ -29,6 +29,10 @@ class ObliviousBoosting(imbcore.Learner):
     l2_regularization: float = param(3.0, real(above=0), "The penalty on leaf values.")
     n_tries: int | None = param(None, none | whole(), "The splits tried at each level. None: 12 to 64, by the columns.")
 
+    @property
+    def keeps_monotone(self) -> bool:
+        return True
+
     def learn(self, data: Dataset, rng: Rng) -> None:
         from imbcore_learners import oblivious_kernels as kernels  # It loads numba.
         from imbcore_learners.binning import bin_columns
@@ -47,13 +51,18 @@ class ObliviousBoosting(imbcore.Learner):
         )
         logits = np.repeat(baseline[:, None], len(data), axis=1)
         counter = rng.integers(2**64, size=1, dtype=np.uint64)
-        kernels.boost(binned.bins, binned.n_bins, data.y.astype(np.intp), weights, logits, settings, counter, trees)
+        directions = data.directions if data.settings.monotone else np.zeros(len(binned.bins), np.int8)
+        kernels.boost(
+            binned.bins, binned.n_bins, directions, data.y.astype(np.intp), weights, logits, settings, counter, trees
+        )
         thresholds = _rounded_down(binned.edges[trees.columns, trees.last_left_bins])
         self.trees_ = TreeEnsemble.of_oblivious(trees.columns, thresholds, trees.values, baseline)
 
     def scores(self, features: Matrix) -> Array:
-        logits = self.trees_.outputs(features)
-        return imbcore.from_margin(logits[:, 0] / 2) if logits.shape[1] == 1 else logits
+        return self.scores_of_outputs(self.trees_.outputs(features))
+
+    def scores_of_outputs(self, outputs: Array) -> Array:
+        return imbcore.from_margin(outputs[:, 0] / 2) if outputs.shape[1] == 1 else outputs
 
     @classmethod
     def upgrade_state(cls, state: dict[str, Any], version: int) -> dict[str, Any]:

@@ -16,6 +16,7 @@ PROVEN_SHARE = 0.5
 """Of the splits tried, those on a column that an earlier tree chose."""
 SAMPLED_SHARE = 0.3
 MOST_SAMPLED = 6000
+POOLING_SWEEPS = 3
 LEAST_CHANCE, MOST_CHANCE = 0.02, 0.8
 
 
@@ -37,6 +38,7 @@ class Trees(NamedTuple):
 def boost(
     bins: Array,
     n_bins: Array,
+    directions: Array,
     y: Array,
     weights: Array,
     logits: Array,
@@ -64,7 +66,13 @@ def boost(
                     best, trees.columns[tree, level], trees.last_left_bins[tree, level] = gain, column, last_left
             _split_leaves(leaves, bins[trees.columns[tree, level]], trees.last_left_bins[tree, level])
         for output in range(n_outputs):
-            _newton_steps(leaves, terms[output], sums, settings, trees.values[tree, :, output], logits[output])
+            values, n_inner = trees.values[tree, :, output], len(sums) // 2
+            _newton_steps(leaves, terms[output], sums, settings, values)
+            signs = directions[trees.columns[tree]]
+            if signs.any():
+                _make_monotone(values[n_inner:], sums[n_inner:, CURVATURE] + settings.penalty, signs)
+            for row in range(n_rows):
+                logits[output, row] += values[n_inner + leaves[row]]
 
 
 @inlined
@@ -148,10 +156,10 @@ def _split_leaves(leaves: Array, bins: Array, last_left: int) -> None:
 
 
 @inlined
-def _newton_steps(leaves: Array, terms: Array, sums: Array, settings: Settings, values: Array, logits: Array) -> None:
-    """For one output, write each node's step to `values`, and add the leaves' steps to their rows' logits."""
+def _newton_steps(leaves: Array, terms: Array, sums: Array, settings: Settings, values: Array) -> None:
+    """For one output, write each node's step to `values`."""
     n_inner = len(sums) // 2
-    leaf_sums, leaf_values = sums[n_inner:], values[n_inner:]
+    leaf_sums = sums[n_inner:]
     for leaf in range(len(leaf_sums)):
         leaf_sums[leaf, GRADIENT] = leaf_sums[leaf, CURVATURE] = 0.0
     for row in range(len(leaves)):
@@ -162,5 +170,33 @@ def _newton_steps(leaves: Array, terms: Array, sums: Array, settings: Settings, 
             sums[node, term] = sums[2 * node + 1, term] + sums[2 * node + 2, term]
     for node in range(len(sums)):
         values[node] = -settings.learning_rate * sums[node, GRADIENT] / (sums[node, CURVATURE] + settings.penalty)
-    for row in range(len(leaves)):
-        logits[row] += leaf_values[leaves[row]]
+
+
+@kernel()
+def _make_monotone(values: Array, weights: Array, signs: Array) -> None:
+    """Order the leaves along each level that has a sign. A leaf's number has a bit for each level."""
+    lows, highs = _neighbouring_leaves(signs)
+    for _ in range(POOLING_SWEEPS):
+        for low, high in zip(lows, highs):  # noqa: B905 (numba knows no `strict`)
+            if values[low] > values[high]:
+                pooled = (weights[low] * values[low] + weights[high] * values[high]) / (weights[low] + weights[high])
+                values[low] = values[high] = pooled
+    # Pooling only tends to an order. The running maxima and minima have one, and so has their mean.
+    most, least = values.copy(), values.copy()
+    for low, high in zip(lows, highs):  # noqa: B905
+        most[high], least[low] = max(most[high], most[low]), min(least[low], least[high])
+    for leaf in range(len(values)):
+        values[leaf] = (most[leaf] + least[leaf]) / 2
+
+
+@kernel()
+def _neighbouring_leaves(signs: Array) -> tuple[list[int], list[int]]:
+    """Level by level, the leaves that must be the lower and the higher of two that differ in that level alone."""
+    lows, highs = [], []
+    for level in range(len(signs)):
+        bit = 1 << (len(signs) - 1 - level)
+        for leaf in range(1 << len(signs)):
+            if signs[level] and bool(leaf & bit) == (signs[level] < 0):
+                lows.append(leaf)
+                highs.append(leaf ^ bit)
+    return lows, highs

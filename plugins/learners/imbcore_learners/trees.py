@@ -106,7 +106,10 @@ class Tree(ClassWeighted):
         return in_single_precision(features)
 
     def scores(self, features: Matrix) -> Array:
-        return self.trees_.outputs(features) / len(self.trees_.starts)
+        return self.scores_of_outputs(self.trees_.outputs(features))
+
+    def scores_of_outputs(self, outputs: Array) -> Array:
+        return outputs / len(self.trees_.starts)
 
 
 @component("forest")

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from imbcore import Array, Outcome, share
+from imbcore import Array, ImbcoreError, Outcome, share
+from imbcore.pipeline import lower_bound
 
 MOST_POINTS = 400
 
@@ -19,11 +20,9 @@ class Sweep(NamedTuple):
     false_alarms: Array
 
 
-def focus(outcome: Outcome) -> int:
-    """The positive class, or else the rarest."""
-    if outcome.positive is not None:
-        return outcome.positive
-    return int(np.argmin(np.where(outcome.support > 0, outcome.support, np.inf)))
+def require_probabilities(outcome: Outcome) -> None:
+    if outcome.probabilities is None:
+        raise ImbcoreError("This plot shows probabilities. Evaluate with probabilities=True.")
 
 
 def ranking(outcome: Outcome, code: int) -> Array:
@@ -60,8 +59,8 @@ def roc(outcome: Outcome, code: int) -> tuple[Array, Array]:
     return np.append(0, swept.false_alarms), np.append(0, swept.recall)
 
 
-def reliability(outcome: Outcome, code: int) -> tuple[Array, Array]:
-    """The mean probability and the true rate, in bins that each expect as many rows of the class."""
+def reliability(outcome: Outcome, code: int) -> tuple[Array, Array, Array]:
+    """The mean probability, the true rate and the rows, in bins that each expect as many rows of the class."""
     probabilities = ranking(outcome, code)
     n_bins = int(np.clip(np.count_nonzero(outcome.truth == code) // 25, 3, 10))
     order = np.argsort(probabilities)
@@ -71,7 +70,22 @@ def reliability(outcome: Outcome, code: int) -> tuple[Array, Array]:
     totals = np.bincount(bins, outcome.weights)
     said = share(np.bincount(bins, outcome.weights * probabilities), totals)
     seen = share(np.bincount(bins, outcome.weights * (outcome.truth == code)), totals)
-    return said[totals > 0], seen[totals > 0]
+    rows = share(totals**2, np.bincount(bins, outcome.weights**2))
+    return said[totals > 0], seen[totals > 0], rows[totals > 0]
+
+
+def band(rates: Array, n_rows: Array) -> tuple[Array, Array]:
+    """The 95% interval of each rate."""
+    return lower_bound(rates * n_rows, n_rows, 0.975), 1 - lower_bound((1 - rates) * n_rows, n_rows, 0.975)
+
+
+def net_benefits(outcome: Outcome, code: int, thresholds: Array) -> tuple[Array, Array]:
+    """Per row, the hits less the false alarms at the odds of each threshold: by the model, and by acting on all."""
+    swept, odds = sweep(outcome, code, most_points=None), thresholds / (1 - thresholds)
+    n_above = np.searchsorted(-swept.cuts, -thresholds, "right")
+    flagged, hits = (np.append(0, it)[n_above] for it in (swept.flagged, swept.flagged * swept.precision))
+    rate = swept.precision[-1]
+    return hits - (flagged - hits) * odds, rate - (1 - rate) * odds
 
 
 def gains(outcome: Outcome, code: int, tops: Array) -> tuple[Array, Array, Array]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from imbcore_report.canvas import COLOURS, canvas, short, styled
+from imbcore_report.canvas import COLOURS, short, styled
 
 
 def cliques(document: Mapping[str, Any]) -> list[tuple[int, int]]:
@@ -27,7 +27,9 @@ def critical_difference(document: Mapping[str, Any]) -> Figure:
     """From `Comparison.as_document()`. A bar joins the methods that the tests cannot tell apart."""
     names, ranks, bars = list(document["ranks"]), list(document["ranks"].values()), cliques(document)
     n_left = (len(names) + 1) // 2
-    figure, axes = canvas(f"Mean rank by {document['metric']}", size=(9.4, 1.1 + 0.22 * n_left + 0.12 * len(bars)))
+    figure = Figure((9.4, 1.1 + 0.22 * n_left + 0.12 * len(bars)), layout="constrained")
+    axes = figure.subplots()
+    axes.set_title(short(f"Mean rank by {document['metric']}", 60))
     top = 0.6 + 0.5 * len(bars)
     for place, (name, rank) in enumerate(zip(names, ranks, strict=True)):
         is_left = place < n_left

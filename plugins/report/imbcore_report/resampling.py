@@ -24,8 +24,14 @@ def resampling(sampler: Any, X: Any, y: Any, random_state: int = 0) -> Figure:
     after = built.subsets(before, rng)[0]
     project = _projection(before)
     shown = min(1.0, MOST_POINTS / max(len(before), len(after)))
-    figure = Figure((9.4, 3.6), layout="constrained")
-    panels = figure.subplots(1, 2, sharex=True, sharey=True)
+    figure = Figure((9.4, 3.6))
+    panels = figure.subplots(
+        1,
+        2,
+        sharex=True,
+        sharey=True,
+        gridspec_kw={"left": 0.01, "right": 0.99, "bottom": 0.03, "top": 0.92, "wspace": 0.05},
+    )
     for axes, data, title in zip(panels, (before, after), ("Before sampling", "After sampling"), strict=True):
         rows = np.flatnonzero(rng.random(len(data)) < shown)
         rows = rows[np.lexsort((~data.is_new[rows], data.y[rows]))]  # The rare classes' real rows go on top.

@@ -49,6 +49,7 @@ class Problem:
     constants: Sequence[str] = ()
     names_of_rows: Sequence[str] = ()
     """The features that also tell rows apart, as people's names do."""
+    others: pl.DataFrame = attrs.field(factory=pl.DataFrame)
     weights: pl.Series | None = None
     groups: pl.Series | None = None
     entities: Array | None = None
@@ -99,8 +100,11 @@ class Problem:
         }
 
 
-def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = False) -> Problem:
-    """Read a file, and find what the `roles` leave open: the target, the identifiers and the positive class."""
+def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = False, also: Sequence[str] = ()) -> Problem:
+    """Read a file, and find what the `roles` leave open: the target, the identifiers and the positive class.
+
+    The columns in `also` are read even if they are no features, as `others`.
+    """
     target, reason = named_target(file, roles)
     weight, group, time = (file.find([name])[0] if name else None for name in (roles.weight, roles.group, roles.time))
     weight = weight or file.raw.weight
@@ -124,7 +128,7 @@ def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = Fals
     file.expect(dict.fromkeys(filter(None, [target, group, *ids]), "words"))
     file.expect({weight: "numbers"} if weight else {})
     table, lines, as_written = file.read(
-        (it for it in file.columns if it not in {*dropped} - {*ids, weight, group, time}), written
+        (it for it in file.columns if it not in {*dropped} - {*ids, *also, weight, group, time}), written
     )
     if target is None:
         target, reason = final_target(
@@ -155,6 +159,7 @@ def read_problem(file: TableFile, roles: Roles, with_synthetic_rows: bool = Fals
         rows=rows,
         constants=constants,
         names_of_rows=texts,
+        others=table.select(exactly(name) for name in also if name not in X),
         weights=table[weight] if weight else None,
         groups=as_categories(table[group].cast(pl.String)) if group else None,
         entities=None
