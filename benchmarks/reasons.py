@@ -25,7 +25,7 @@ N_ROWS = 20
 
 
 def by_column(game: Game, points: Any) -> tuple[Any, Any, Any]:
-    """A function of tables in which each cell is the number of the row that gives it; then the rows and the background."""
+    """A function of tables whose cells number the rows that give them; then the rows and the background."""
     pool, features = np.vstack([points.features, game.background.features]), np.arange(points.features.shape[1])
 
     def log_odds(numbers: Any) -> Any:

@@ -165,7 +165,7 @@ def test_a_goal_shows_its_threshold_and_intervals(cli, churn_csv):
     assert "Threshold  a probability of 0.100" in (
         output := cli("pipeline", churn_csv, *QUICK, "--costs", "yes:9").stdout
     )
-    assert output.count("95% interval") == 2
+    assert output.count("(95% interval") == 2
     decision = cli.json("pipeline", churn_csv, *QUICK, "--min-recall", 0.7)["decision"]
     assert decision["recall"]["interval"][0] < decision["recall"]["value"] < decision["recall"]["interval"][1]
 

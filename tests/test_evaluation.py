@@ -15,7 +15,7 @@ from imbcore.data.splits import Splitter
 from imbcore.testing.data import blobs
 
 pytestmark = pytest.mark.filterwarnings("ignore::imbcore.Notice")
-MEMORISER = Pipeline(sampler="random-over", learner="knn:n_neighbors=1")
+MEMORISER = Pipeline(sampler="random-over", learner="knn:n_neighbors=1", random_state=0)
 
 
 def test_it_agrees_with_cross_validate():

@@ -127,6 +127,10 @@ class Learner(Classifier):
             )
         return Classification(best_codes(scores), scores)
 
+    def stand_ins(self) -> list["Learner"]:
+        """Quicker learners whose mean is nearly this one. Sampled reasons share their work out among them."""
+        return [self]
+
     def usable(self, features: Matrix) -> Matrix:
         """Features as `scores` needs them. To convert once for many members, pass the result to each `classify`."""
         return self.made_dense(features) if sparse.issparse(features) and not self.accepts_sparse else features

@@ -49,9 +49,11 @@ def interval_of(
     )
     freedom = (n_blocks.mean() - 1) * n_folds
     spreads = [_t_quantile(freedom) ** 2 * variances.mean() / n_folds] if freedom >= 1 else []
-    if len(folds) > 1:  # The folds' models differ too, and so may their periods. Few folds show that only roughly.
+    if len(folds) > 1:
+        # The folds' models differ too, and so may their periods. Few folds show that only roughly. But taking the
+        # larger of two spreads is cautious already, so this one gets more degrees of freedom than it has.
         is_timed = data is not None and data.times is not None
-        quantile = _t_quantile(len(folds) - 1) if is_timed or not spreads else _t_quantile(math.inf)
+        quantile = _t_quantile((len(folds) - 1) * (1 if not spreads else 2 if is_timed else 8))
         spreads.append(quantile**2 * values.var(ddof=1) / n_folds)
     if not spreads:
         return bounds

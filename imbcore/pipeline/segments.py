@@ -22,8 +22,8 @@ from imbcore.pipeline.rates import clusterings_of, design_effect, effective_rows
 
 LEAST_SHARE, FEWEST_ROWS, N_CUTS = 0.05, 10, 16
 """Of the class's rows, that a segment must hold."""
-WEAK = 0.6
-"""A segment is weak if its recall is surely under this share of the recall elsewhere."""
+WEAK, WEAK_BOTH_WAYS = 0.6, 0.85
+"""A segment is weak if its recall is surely under this share of the rest's. The second: with more false alarms."""
 LOW_RISK, BLIND, SURELY_BLIND = 2 / 3, 0.1, 0.4
 """Any model finds less where the class is rarer. There, a segment's recall must be under a tenth of the rest's."""
 LEVEL, MOST_OTHER_ROWS = 0.05, 20_000
@@ -122,6 +122,7 @@ def weakest_segment(tested: Tested, data: Dataset) -> WeakSegment | None:
     kept = np.append(np.flatnonzero(is_own), others[:: 1 + len(others) // MOST_OTHER_ROWS])
     n_own, is_found = int(is_own.sum()), is_flagged[is_own]
     weights, weights_of_others = np.split(outcome.weights[kept], [n_own])
+    false_alarms = weights_of_others * is_flagged[kept[n_own:]]
     trials = weights * effective_rows(weights) / weights.sum()
     trials /= design_effect(is_found, weights, clusterings_of(data, rows[is_own], 8), 0.5)
     least, weakest, least_chance, n_tried = max(FEWEST_ROWS, LEAST_SHARE * n_own), None, math.inf, 0
@@ -129,7 +130,8 @@ def weakest_segment(tested: Tested, data: Dataset) -> WeakSegment | None:
         if least <= np.count_nonzero(inside := is_inside[:n_own]) <= n_own - least:
             n_tried += 1
             share_of_others = weights_of_others @ is_inside[n_own:] / weights_of_others.sum()
-            chance = _chance(trials, is_found, inside, share_of_others)
+            errs_both_ways = false_alarms @ is_inside[n_own:] > share_of_others * false_alarms.sum()
+            chance = _chance(trials, is_found, inside, share_of_others, WEAK_BOTH_WAYS if errs_both_ways else WEAK)
             if chance < least_chance:
                 counts = int(is_found[inside].sum()), int(inside.sum())
                 elsewhere = float(np.average(is_found[~inside], weights=weights[~inside]))
@@ -140,14 +142,14 @@ def weakest_segment(tested: Tested, data: Dataset) -> WeakSegment | None:
     return weakest if least_chance * n_tried < LEVEL else None
 
 
-def _chance(trials: Array, is_found: Array, is_inside: Array, share_of_others: float) -> float:
+def _chance(trials: Array, is_found: Array, is_inside: Array, share_of_others: float, weak: float) -> float:
     """Of finding so few of a segment's rows of the class, if it were not weak."""
     total, found = trials @ is_inside, trials @ (is_inside & is_found)
     share, elsewhere = total / trials.sum(), (trials @ is_found - found) / (trials.sum() - total)
     is_low_risk = share * (1 - share_of_others) < LOW_RISK * share_of_others * (1 - share)
     if is_low_risk and (found > BLIND * elsewhere * total or share < 2 * LEAST_SHARE):
         return 1.0
-    return float(special.betaincc(found + 1, total - found + 1e-9, elsewhere * (SURELY_BLIND if is_low_risk else WEAK)))
+    return float(special.betaincc(found + 1, total - found + 1e-9, elsewhere * (SURELY_BLIND if is_low_risk else weak)))
 
 
 def _has_skill(is_own: Array, is_flagged: Array) -> bool:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
+from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator
 
 from imbcore.components.foreign_learner import ForeignLearner
@@ -28,10 +29,14 @@ def scikit_learn(learner: Learner) -> None:
     check_estimator(learner, expected_failed_checks=dict(learner.exemptions), on_skip=None)
 
 
+def _takes_many_classes(learner: Learner) -> bool:
+    return bool(get_tags(learner).classifier_tags.multi_class)
+
+
 @check(Learner)
 def learning(learner: Learner) -> None:
     """A learner ranks easy rows well, for two classes and for many. `scores` has a column per class code."""
-    for sizes in ((90, 30), (30, 80, 50)):
+    for sizes in [(90, 30), (30, 80, 50)] if _takes_many_classes(learner) else [(90, 30)]:
         model, (X, y) = fitted(learner, *blobs(*sizes, gap=4)), blobs(*sizes, gap=4, seed=1)
         scores = model.predictions(X).scores
         auc = np.mean([roc_auc_score(y == label, scores[:, label]) for label in (0, len(sizes) - 1)])
@@ -52,7 +57,7 @@ def tiny_classes(learner: Learner) -> None:
     """Classes of one or two rows, and identical rows, give finite scores. Keep every class in every bag."""
     shapes = {
         "one row": blobs(30, 1),
-        "two rows": blobs(30, 20, 2),
+        "two rows": blobs(30, 20, 2) if _takes_many_classes(learner) else blobs(30, 2),
         "identical rows": awkward_shapes()["identical rows"],
     }
     for shape, (X, y) in shapes.items():
@@ -129,7 +134,7 @@ def saving(learner: Learner) -> None:
     Keep the fitted state to arrays, plain values and components, and declare any other class: one of your own
     in `stored_records`, and another library's in `stored_types`.
     """
-    for X, y in (blobs(40, 20), blobs(30, 20, 10)):
+    for X, y in [blobs(40, 20), blobs(30, 20, 10)] if _takes_many_classes(learner) else [blobs(40, 20)]:
         model = fitted(learner, X, y)
         loaded = reloaded(model, learner)
         expect(np.array_equal(loaded.decision_function(X), model.decision_function(X)), "the loaded model differs")

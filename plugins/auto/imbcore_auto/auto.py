@@ -21,6 +21,7 @@ from imbcore_learners import Boosting
 
 LEAST_SHARE = 0.02
 """A member with less weight is dropped, which speeds up predictions."""
+MINOR_SHARE = 0.3
 AMPLE_ROWS_PER_CLASS = 500
 """Once this many are held out, more folds would change the blend little."""
 
@@ -134,6 +135,21 @@ class Auto(CrossFitted):
             return mean
 
         return _centred(self._blended(imbcore.parallel_map(mean_scores, self.members_)) + self.bonuses_)
+
+    def stand_ins(self) -> list[Learner]:
+        """A blend for each fold, in which the slow members that have little say ask only that fold's model."""
+        is_minor = np.cumsum(self.shares_[::-1] * self._are_slow[::-1])[::-1] <= MINOR_SHARE
+        blends = [copy.copy(self) for _ in self.members_[0]]
+        for fold, blend in enumerate(blends):
+            blend.members_ = [
+                [it[fold]] if alone else it for it, alone in zip(self.members_, is_minor & self._are_slow, strict=True)
+            ]
+        return list(blends) if (is_minor & self._are_slow).any() else [self]
+
+    @property
+    def _are_slow(self) -> Array:
+        """A kernel member compares a row with thousands of others."""
+        return np.array([name.startswith(("kernel-ridge", "svm")) for name in self.names_])
 
     def predict_proba(self, X: Any) -> Array:
         """Probabilities at the real class rates."""

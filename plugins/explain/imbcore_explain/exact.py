@@ -24,7 +24,9 @@ def summing_learner(game: Game) -> Any:
         learner = learner.learner_
     if not hasattr(learner, "scores_of_outputs") or (game.player_of_feature < 0).any():
         return None
-    is_too_deep = hasattr(learner, "trees_") and min(len(game.columns), _depth(learner.trees_)) > MOST_ON_A_PATH
+    is_too_deep = (
+        hasattr(learner, "trees_") and len(game.columns) > MOST_ON_A_PATH and _depth(learner.trees_) > MOST_ON_A_PATH
+    )
     return None if is_too_deep else learner
 
 

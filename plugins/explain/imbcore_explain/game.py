@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 from scipy import sparse, special
 
-from imbcore import Array, Matrix, Pipeline, TypedRows, notice, parallel_map
+from imbcore import Array, Learner, Matrix, Pipeline, TypedRows, notice, parallel_map
 from imbcore.compute import spans
 from imbcore.data import as_table
 
@@ -90,7 +90,12 @@ class Game:
         return self.model.learner_.classify(features).scores
 
     def mixed_scores(
-        self, points: Points, rows: Array, others: Array, is_present: Callable[[Array, Array], Array]
+        self,
+        points: Points,
+        rows: Array,
+        others: Array,
+        is_present: Callable[[Array, Array], Array],
+        learner: Learner | None = None,
     ) -> Array:
         """The scores of mixed rows: each has its row's value where a player is present, and else that of its other row.
 
@@ -106,7 +111,7 @@ class Game:
                 is_own = is_present(mixes[:, None], self.player_of_cell)
                 again = self.model.encoder_.encode(_mixed_rows(own_rows, other_rows, is_own))
                 features = _mixed(again, features, lambda lines, at: np.isin(at, shared) & (lines >= 0))
-            return self.scores(features)
+            return (learner or self.model.learner_).classify(features).scores
 
         width = (
             points.features.nnz // len(points.rows) + 1

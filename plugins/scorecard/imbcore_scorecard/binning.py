@@ -8,9 +8,9 @@ from scipy import optimize, special
 
 from imbcore import Array
 
-COST_OF_BIN, COST_OF_TURN = 0.5, 2.0
+COST_OF_BIN, COST_OF_TURN = 0.1, 4.0
 """In nats of log loss."""
-PRIOR_ROWS = 5.0
+PRIOR_ROWS = 20.0
 
 
 class Counts(NamedTuple):
