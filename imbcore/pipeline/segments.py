@@ -21,7 +21,7 @@ from imbcore.pipeline.intervals import Tested, interval_of
 from imbcore.pipeline.rates import clusterings_of, design_effect, effective_rows
 
 LEAST_SHARE, FEWEST_ROWS, N_CUTS = 0.05, 10, 16
-"""Of the class's rows, that a segment must hold."""
+"""Of the class's rows, that a segment must hold. More than half of them are no segment, but the model as a whole."""
 WEAK, WEAK_BOTH_WAYS = 0.6, 0.85
 """A segment is weak if its recall is surely under this share of the rest's. The second: with more false alarms."""
 LOW_RISK, BLIND, SURELY_BLIND = 2 / 3, 0.1, 0.4
@@ -127,7 +127,7 @@ def weakest_segment(tested: Tested, data: Dataset) -> WeakSegment | None:
     trials /= design_effect(is_found, weights, clusterings_of(data, rows[is_own], 8), 0.5)
     least, weakest, least_chance, n_tried = max(FEWEST_ROWS, LEAST_SHARE * n_own), None, math.inf, 0
     for column, name, is_inside in _candidates(data.typed.take(rows[kept]), n_own):
-        if least <= np.count_nonzero(inside := is_inside[:n_own]) <= n_own - least:
+        if least <= np.count_nonzero(inside := is_inside[:n_own]) <= n_own / 2:
             n_tried += 1
             share_of_others = weights_of_others @ is_inside[n_own:] / weights_of_others.sum()
             errs_both_ways = false_alarms @ is_inside[n_own:] > share_of_others * false_alarms.sum()

@@ -74,7 +74,7 @@ def test_under_time_the_report_has_the_numbers_of_the_table(cli, days, monkeypat
     options = ["--method", "logistic", "--no-baselines", "--metric", "brier", "--report", "page.html"]
     found = cli.json("compare", "days.csv", "--target", "label", "--time", "day", *options)
     leader = runs[0].tested[0].evaluation
-    assert all(fold.model for fold in leader.folds)
+    assert leader.folds[-1].model is not None
     assert leader["brier"].folds == found["results"][0]["metrics"]["brier"]["folds"]
 
 

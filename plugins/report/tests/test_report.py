@@ -44,7 +44,7 @@ def test_the_page_is_whole_and_keeps_names_as_text(cli, churn):
     assert expected <= set(drawn)
     assert HOSTILE in drawn["Confusion: a row for each true class"]
     assert any(name.startswith("Calibration: slope") for name in drawn)
-    assert "<b>&" in drawn
+    assert any("<b>&" in text for text in drawn.values())
     assert any(name.startswith("Before sampling") for name in drawn)
     assert not re.search(r"<script|<b>|https?:", page)
     assert f"numpy {np.__version__}" in page
