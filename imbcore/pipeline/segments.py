@@ -25,7 +25,7 @@ LEAST_SHARE, FEWEST_ROWS, N_CUTS = 0.05, 10, 16
 WEAK, WEAK_BOTH_WAYS = 0.6, 0.85
 """A segment is weak if its recall is surely under this share of the rest's. The second: with more false alarms."""
 LOW_RISK, BLIND, SURELY_BLIND = 2 / 3, 0.1, 0.4
-"""Any model finds less where the class is rarer. There, a segment's recall must be under a tenth of the rest's."""
+"""Any model finds less where the class is rarer. That counts if it is next to none, while it finds most elsewhere."""
 LEVEL, MOST_OTHER_ROWS = 0.05, 20_000
 
 
@@ -147,7 +147,7 @@ def _chance(trials: Array, is_found: Array, is_inside: Array, share_of_others: f
     total, found = trials @ is_inside, trials @ (is_inside & is_found)
     share, elsewhere = total / trials.sum(), (trials @ is_found - found) / (trials.sum() - total)
     is_low_risk = share * (1 - share_of_others) < LOW_RISK * share_of_others * (1 - share)
-    if is_low_risk and (found > BLIND * elsewhere * total or share < 2 * LEAST_SHARE):
+    if is_low_risk and (found > BLIND * elsewhere * total or share < 2 * LEAST_SHARE or elsewhere < 0.5):
         return 1.0
     return float(special.betaincc(found + 1, total - found + 1e-9, elsewhere * (SURELY_BLIND if is_low_risk else weak)))
 

@@ -17,6 +17,8 @@ N_DRAWS, SURE = 100, 2.6
 LEAST_FALLS = {"roc-auc": 0.02, "recall": 0.1}
 LEAST_RATIO = 1.25
 """Of the rows of a class to those that the probabilities promised."""
+REFIT_RATIO = 1.1
+"""A model is calibrated on its folds, and fitted again on all rows. That alone can move its rate this far."""
 
 
 class Estimate(NamedTuple):
@@ -122,8 +124,7 @@ def is_miscalibrated(tally: Tally, code: int, n_trained: float, rows_per_group: 
     )
     # The square root evens out the spread of a count.
     error = np.sqrt((1 + expected * rows_per_group / n_trained) / 4)
-    is_sure = (
-        special.ndtr(-abs(np.sqrt(observed + 0.375) - np.sqrt(expected + 0.375)) / error)
-        < special.ndtr(-SURE) / n_classes_tested
-    )
+    nearest = np.clip(observed, expected / REFIT_RATIO, expected * REFIT_RATIO)
+    gap = abs(np.sqrt(observed + 0.375) - np.sqrt(nearest + 0.375))
+    is_sure = special.ndtr(-gap / error) < special.ndtr(-SURE) / n_classes_tested
     return bool(is_sure and not expected / LEAST_RATIO <= observed <= expected * LEAST_RATIO)
