@@ -23,6 +23,8 @@ def main() -> None:
         ["neighbours"],
         ["encoders", data],
         ["large"],
+        ["rich", data],
+        ["reasons", data],
         ["grid", f"{data}/binary/yeast3.csv", f"{data}/binary/phoneme.csv"],
         ["resample_file"],
         ["selectors"],

@@ -52,20 +52,21 @@ class BinnedColumns:
         return dict(zip(schema.column_names(), shifts, strict=False))
 
     def _effect(self, game: Game, index: int, code: int) -> float:
-        """How far the probabilities change if each bin's surplus rows get a typical value of a bin that lacks some."""
+        """How far the probabilities change if typical rows of the bins that lack some take the surplus values.
+
+        The later rows themselves would not do: another column that has moved may pin their probabilities at 0.
+        """
         known, rng, changes = self.reference.distributions[index], np.random.default_rng(0), []
-        now = self.counts[index] / self.counts[index].sum()
+        typical, now = game.scores(game.background.features), self.counts[index] / self.counts[index].sum()
         lacking = (1 - now / np.maximum(known.shares, 1e-12)).clip(0)[known.bins(game.background.rows, index)] + 1e-9
         for _, rows in self.sample:
             points, bins = game.encoded(rows), known.bins(rows, index)
             others = rng.choice(len(lacking), len(rows), p=lacking / lacking.sum())
-            restored = game.mixed_scores(
-                points, np.arange(len(rows)), others, lambda mixes, at: (at != index) & (mixes >= 0)
+            moved = game.mixed_scores(
+                points, np.arange(len(rows)), others, lambda mixes, at: (at == index) & (mixes >= 0)
             )
             codes = np.full(len(rows), code)
-            before, after = (
-                special.expit(game.log_odds_of_scores(it, codes)) for it in (game.scores(points.features), restored)
-            )
+            before, after = (special.expit(game.log_odds_of_scores(it, codes)) for it in (typical[others], moved))
             changes.append(np.abs(after - before) * (1 - known.shares[bins] / now[bins]).clip(0))
         return float(np.concatenate(changes).mean())
 

@@ -62,10 +62,12 @@ def measured(tally: Tally, positive: int | None, rows_per_group: float) -> dict[
         values(drawn(tally.confusion), [attrs.evolve(it, weights=drawn(it.weights) + 1e-12) for it in outcomes])
         for _ in range(N_DRAWS)
     ]
-    estimates = {}
+    support = tally.confusion.sum(axis=1)
+    estimates, fewest = {}, float(support[support > 0].min() / rows_per_group)
     for name, value in values(tally.confusion, outcomes).items():
         error = float(np.std([draw[name] for draw in draws], ddof=1))
-        estimates[name] = Estimate(value, max(0.0, value - 1.96 * error), min(1.0, value + 1.96 * error), error)
+        reach = 1.96 * error or 3 / fewest  # No draw differs from none or all, so the rule of three steps in.
+        estimates[name] = Estimate(value, max(0.0, value - reach), min(1.0, value + reach), error)
     return estimates
 
 

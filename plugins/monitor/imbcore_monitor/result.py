@@ -84,13 +84,13 @@ class Monitoring(Displayed):
 
     def _metric_table(self) -> TextTable:
         rows = [
-            [name, "{:.3f} to {:.3f}".format(*it["interval"]), _spelt(it["mean"]), _spelt(it["held_out"])]
+            [name, _spelt(it["mean"]), "{:.3f} to {:.3f}".format(*it["interval"]), _spelt(it["held_out"])]
             for name, it in self.metrics.items()
         ]
         known = self.calibration.get("held_out") or {}
         names = {"observed": f"share of {self.label}", "predicted": "mean probability", "slope": "calibration slope"}
-        rows += [[name, "", _spelt(self.calibration[key]), _spelt(known.get(key))] for key, name in names.items()]
-        return ["metric", "95% interval", "now", "held out in training"], rows
+        rows += [[name, _spelt(self.calibration[key]), "", _spelt(known.get(key))] for key, name in names.items()]
+        return ["metric", "now", "95% interval", "held out in training"], rows
 
     def _segment_table(self, column: str) -> TextTable:
         names = [name for name in ("recall", "precision", "roc-auc") if name in self.metrics]

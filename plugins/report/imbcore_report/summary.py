@@ -19,7 +19,7 @@ def first_screen(evaluation: Evaluation, effects: Sequence[Effect]) -> Iterator[
     recall, low, high = evaluation.rate("recall")
     finds = card(
         "What it finds",
-        f"{recall:.0%} of {label}",
+        f"{recall:.0%} of class {label}",
         f"That is {hits:,.0f} of the {n_own:,.0f} rows of this class. On new rows, expect {low:.0%} to {high:.0%}.",
     )
     wrong = f"{hits:,.0f} of those {n_flagged:,.0f} are right, and {n_flagged - hits:,.0f} are false alarms."
@@ -45,7 +45,7 @@ def _drivers(effects: Sequence[Effect], label: str) -> str:
         f"{it.column}: {it.direction}" for it in effects[:MOST_DRIVERS] if it.size >= LEAST_EFFECT * effects[0].size
     ]
     return card(
-        f"What drives the probability of {label}",
+        f"What drives the probability of class {label}",
         "",
         "These are the model's patterns, and need not be causes.",
         items=items,
