@@ -101,6 +101,9 @@ class TestCommands:
         every, top = self.scored(cli), self.scored(cli, "--top", 5)
         np.testing.assert_allclose(every["expected_value"], every["probability_left"] * every["worth"] - 10)
         assert top["expected_value"].to_list() == every["expected_value"].sort(descending=True)[:5].to_list()
+        other = next(name for name in every.columns if name.startswith("probability_") and "left" not in name)
+        other_class = ["--positive", other.removeprefix("probability_")]
+        assert "are for class left" in cli.error("predict", "model.imb", "later.csv", *other_class)
         dearer = self.scored(cli, "--action-cost", 40)
         assert ((dearer["prediction"] == "left") == (every["expected_value"] > 30)).all()
 

@@ -219,6 +219,8 @@ class Evaluation(Displayed):
             interval = "{1:.2f} to {2:.2f}".format(*metrics["recall"]) if "recall" in metrics else ""
             rows.append([level, f"{count:,}", f"{rate:.1%}", f"{flagged:.1%}", values[0], interval, *values[1:]])
         label = self.outcome.classes[self.outcome.focus]
+        if self.outcome.positive is None:
+            names = [f"mean {name}" if name in ("recall", "precision") else name for name in names]
         return [column, "rows", f"share of {label}", "flagged", names[0], "95% interval", *names[1:]], rows
 
     def profit_table(self) -> TextTable:

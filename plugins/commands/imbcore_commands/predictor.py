@@ -32,6 +32,9 @@ class Predictor:
         self.later = LaterFile(file, model.schema_, ids)
         label = model.positive_ if positive is None else positive
         self.positive = None if label is None else require_label(label, model.classes_)
+        is_other_class = model.positive_ is not None and model.classes_[self.positive] != model.positive_
+        if model.stakes and is_other_class:
+            raise ImbcoreError(f"The model's value and cost are for class {model.positive_}. Leave out --positive.")
         self.prices = Prices.of(model, file, value, action_cost)
         if self.prices:
             self._require_positive("a value")

@@ -51,6 +51,8 @@ def show_evaluation(
     show(f"Tested on {protocol}")
     for sentence in evaluation.choices():
         show(f"          {sentence}")
+    if np.ptp(outcome.weights):
+        show("          The metrics, the confusion matrix and the shares below are weighted.")
     show_table(*evaluation.metric_table())
     show_table(*evaluation.class_table())
     if len(labels) <= MOST_CLASSES_IN_MATRIX:

@@ -57,16 +57,20 @@ def measured(tally: Tally, positive: int | None, rows_per_group: float) -> dict[
     outcomes = [it for code in codes if (it := against_the_rest(tally, code)).support.all()]
     has_class = positive is None or tally.confusion[positive].any()
     of_decisions = {name: imbcore.metric(name) for name in OF_DECISIONS if has_class}
+    n_flagged = tally.confusion.sum() if positive is None else tally.confusion[:, positive].sum()
+    if not n_flagged:
+        of_decisions.pop("precision", None)
     of_probabilities = {name: imbcore.metric(name) for name in OF_PROBABILITIES}
     draws = [
         values(drawn(tally.confusion), [attrs.evolve(it, weights=drawn(it.weights) + 1e-12) for it in outcomes])
         for _ in range(N_DRAWS)
     ]
     support = tally.confusion.sum(axis=1)
-    estimates, fewest = {}, float(support[support > 0].min() / rows_per_group)
+    estimates, fewest = {}, support[support > 0].min()
     for name, value in values(tally.confusion, outcomes).items():
         error = float(np.std([draw[name] for draw in draws], ddof=1))
-        reach = 1.96 * error or 3 / fewest  # No draw differs from none or all, so the rule of three steps in.
+        # No draw differs from a count of none or all, so the rule of three steps in.
+        reach = 1.96 * error or float(3 * rows_per_group / (n_flagged if name == "precision" else fewest))
         estimates[name] = Estimate(value, max(0.0, value - reach), min(1.0, value + reach), error)
     return estimates
 

@@ -29,6 +29,8 @@ class Monitoring(Displayed):
     n_outcomes: int
     label: str
     """The class that scores and calibration are about."""
+    is_averaged: bool
+    """Whether each metric is a mean over the classes, as it is with no positive class."""
     columns: dict[str, Shift]
     scores: Shift | None
     metrics: dict[str, dict[str, Any]]
@@ -90,7 +92,12 @@ class Monitoring(Displayed):
         known = self.calibration.get("held_out") or {}
         names = {"observed": f"share of {self.label}", "predicted": "mean probability", "slope": "calibration slope"}
         rows += [[name, _spelt(self.calibration[key]), "", _spelt(known.get(key))] for key, name in names.items()]
-        return ["metric", "now", "95% interval", "held out in training"], rows
+        return [
+            "metric (mean over classes)" if self.is_averaged else "metric",
+            "now",
+            "95% interval",
+            "held out in training",
+        ], rows
 
     def _segment_table(self, column: str) -> TextTable:
         names = [name for name in ("recall", "precision", "roc-auc") if name in self.metrics]
@@ -106,7 +113,7 @@ class Monitoring(Displayed):
             "flagged",
             "mean probability",
             *([f"share of {self.label}"] if names else []),
-            *names,
+            *(f"mean {name}" if self.is_averaged else name for name in names),
         ], rows
 
     def __repr__(self) -> str:

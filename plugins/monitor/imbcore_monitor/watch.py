@@ -16,6 +16,7 @@ from imbcore_monitor.result import Monitoring
 
 UNKNOWN = -1
 """The class code of a row that has no outcome."""
+FEW_ROWS = 100
 
 
 class Tallies:
@@ -103,6 +104,8 @@ class Watch:
         """Of all the rows so far."""
         if not self.n_rows:
             raise ImbcoreError("There are no rows to monitor.")
+        if self.n_rows < FEW_ROWS:
+            notice(f"With fewer than {FEW_ROWS} rows, only a very large change can be told from chance.")
         known, labelled = self.reference.held_out if self.reference else None, self.tallies.labelled
         shifts = self.columns.shifts(self.n_rows, self.focus)
         ranked = sorted(
@@ -124,6 +127,7 @@ class Watch:
             n_rows=self.n_rows,
             n_outcomes=round(labelled.confusion.sum()),
             label=self._label(self.focus),
+            is_averaged=self.model.positive_code_ is None,
             columns=dict(ranked),
             scores=scores,
             metrics=metrics,

@@ -149,3 +149,13 @@ class TestCommand:
         ran = subprocess.run(command, capture_output=True, text=True)
         assert (ran.returncode, json.loads(ran.stdout)["drifted"]) == (3, ["charges"])
         assert "charges has moved" in Path("page.html").read_text()
+
+
+def test_a_few_rows_promise_little(model):
+    X, _ = customers(seed=1)
+    is_flagged = model.predict(X) == "Yes"
+    with pytest.warns(imbcore.Notice, match="fewer than 100 rows"):
+        hits, misses = (monitor(model, X.filter(it)[:5], ["Yes"] * 5).metrics for it in (is_flagged, ~is_flagged))
+    assert hits["precision"]["interval"] == pytest.approx([0.4, 1])
+    assert misses["recall"]["interval"] == pytest.approx([0, 0.6])
+    assert "precision" not in misses

@@ -12,6 +12,7 @@ from imbcore.components import TextTable
 from imbcore.compute import one_blas_thread
 from imbcore.constraints import real
 from imbcore.data import default_positive
+from imbcore.errors import listing
 from imbcore_learners import fit_with_signs
 from imbcore_scorecard.binning import Counts
 from imbcore_scorecard.characteristic import Characteristic
@@ -84,6 +85,9 @@ class Scorecard(imbcore.Scheme):
         described, least_weight = data.encoder.features(names), self.min_share * data.row_weights.sum()
         # Rates and cycles are no values that a person could look up. They serve only where a column has nothing else.
         shown = {it.column for index, it in enumerate(described) if it.name == it.column or index in levels}
+        texts = {names[index] for index in schema.texts} - shown if shown else set()
+        if texts:
+            imbcore.notice(f"{self} leaves out free text, which has no bins to look up: {listing(sorted(texts))}.")
         places = {name: place for place, name in enumerate(dict.fromkeys(names))}
         for index in sorted(range(len(described)), key=lambda index: places.get(described[index].column or "", 0)):
             name, column = described[index]
@@ -91,7 +95,7 @@ class Scorecard(imbcore.Scheme):
             if index in levels:
                 if name == column or not all(level.lstrip("-").isdecimal() for level in levels[index][1:-1]):
                     yield Characteristic.of_levels(index, name, levels[index], rows, least_weight)
-            elif name == column or (column not in shown and (column or not shown)):
+            elif name == column or (column not in shown | texts and (column or not shown)):
                 if name == column and data.encoder.standardises:
                     name = f"{name} (standardised)"
                 content = schema.content(names.index(name)) if name == column else "numbers"

@@ -9,6 +9,7 @@ from scipy import special
 from sklearn.metrics import roc_auc_score
 
 import imbcore
+from imbcore.testing.data import frame_with_text
 from imbcore_scorecard.binning import Counts, merged_in_order
 
 
@@ -79,3 +80,11 @@ def test_merged_bins_are_large_enough_and_keep_their_trend(bins, direction):
 def test_more_classes_are_refused():
     with pytest.raises(imbcore.ImbcoreError, match="needs two classes"):
         imbcore.Pipeline(learner="scorecard").fit(np.arange(30.0)[:, None], np.arange(30) % 3)
+
+
+def test_free_text_gets_no_points_that_nobody_could_look_up():
+    X, y = frame_with_text()
+    X = X.with_columns(level=np.random.default_rng(0).normal(np.unique(y, return_inverse=True)[1]))
+    with pytest.warns(imbcore.Notice, match="leaves out free text.*remark"):
+        model = imbcore.Pipeline(learner="scorecard", random_state=0).fit(X, y)
+    assert {it.column for it in model.learner_.characteristics_} <= set(X.columns) - {"remark"}
