@@ -18,6 +18,8 @@ PIECES = {"analyzer": "char_wb", "ngram_range": (1, 4)}
 MOST_TERMS = 100_000
 """Of words, and of pieces."""
 NO_TEXT = "\N{EMPTY SET}"
+PLAIN_PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")
+"""Phones and word processors curl quotes and lengthen dashes by themselves."""
 BYTES_PER_CHARACTER = 100
 
 
@@ -85,6 +87,7 @@ def _counter(settings: dict[str, Any], vocabulary: list[str] | None = None) -> A
 def _counts(texts: list[str], count_words: Any, count_pieces: Any) -> list[Matrix]:
     """No piece spans a space. So each distinct token is cut up once, which is several times quicker than each text."""
     texts = [unicodedata.normalize("NFKC", text).casefold().strip() or NO_TEXT for text in texts]
+    texts = [text if text.isascii() else text.translate(PLAIN_PUNCTUATION) for text in texts]
     splitter = _counter({"analyzer": str.split})
     tokens = splitter.fit_transform(texts)
     pieces = tokens @ count_pieces(splitter.get_feature_names_out())

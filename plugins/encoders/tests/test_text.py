@@ -212,3 +212,9 @@ def test_a_method_of_compare_may_name_an_encoder():
 
     method = parse_method("smote+tfidf+logistic")
     assert (method.model.method, method.options[:2]) == ("smote + tfidf + logistic", ("--encoder", "tfidf"))
+
+
+def test_curled_quotes_and_long_dashes_are_the_plain_ones():
+    terms, plain = Terms.learn(['it\'s "fine" - really'], np.array([2]))
+    curled = terms.matrix(["It\u2019s \u201cfine\u201d \u2014 really"])
+    np.testing.assert_allclose(curled.toarray(), plain.toarray(), rtol=1e-6)
