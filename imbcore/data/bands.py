@@ -106,8 +106,7 @@ class Bands:
         cells, content = rows.cells[:, index], rows.schema.content(index)
         if self.edges is not None and index not in rows.schema.levels:
             return np.where(np.isnan(cells), len(self.names) - 1, np.searchsorted(self.edges, cells, "right"))
-        _, firsts, places = np.unique(cells, return_index=True, return_inverse=True)
-        values = rows.take(firsts).values(index).tolist()
-        names = [(it or MISSING) if index in rows.schema.levels else spelt(it, content) for it in values]
+        values, places = rows.distinct_values(index)
+        names = [(it or MISSING) if index in rows.schema.levels else spelt(it, content) for it in values.tolist()]
         codes = {name: code for code, name in enumerate(self.names)}
         return np.array([codes.get(name, len(self.names) - 2) for name in names])[places]

@@ -182,12 +182,16 @@ class TypedRows:
         levels[levels == MISSING_LEVEL] = None
         return np.asarray(levels.take(cells.astype(np.intp)))
 
+    def distinct_values(self, index: int) -> tuple[Array, Array]:
+        """A dense column's `values`, each once, and each row's position among them."""
+        _, firsts, places = np.unique(self.cells[:, index], return_index=True, return_inverse=True)
+        return self.take(firsts).values(index), places
+
     def comparable_cells(self) -> Matrix:
         """The cells with a checksum for each text, since the number of a text differs from table to table."""
         cells = self.cells.copy() if self.schema.texts else self.cells
         for index in self.schema.texts:
-            _, firsts, places = np.unique(cells[:, index], return_index=True, return_inverse=True)
-            texts = self.take(firsts).values(index)
+            texts, places = self.distinct_values(index)
             cells[:, index] = np.array([zlib.crc32((text or "").encode(errors="replace")) for text in texts])[places]
         return cells
 

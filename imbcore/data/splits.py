@@ -82,7 +82,7 @@ def encoding_folds(data: Dataset) -> list[Split]:
     """Folds for an encoder that uses the labels. Every row is tested, and rows of one period or donor go together."""
     blocks = data.blocks
     if data.times is not None:  # Later rows get nothing from their own period, so neither may these.
-        periods = _periods(data.times, ENCODING_FOLDS)
+        periods = periods_of(data.times, ENCODING_FOLDS)
         joined = joined_groups(blocks, periods)
         blocks = joined if joined is not None and len(np.unique(joined)) > 1 else blocks
     if data.is_new.any():
@@ -147,7 +147,7 @@ def _fold_of_groups(y: Array, groups: Array, n_folds: int, rng: Rng) -> Array:
     return folds
 
 
-def _periods(times: Array, count: int) -> Array:
+def periods_of(times: Array, count: int) -> Array:
     """Each row's period, of about `count` that have as many rows each."""
     starts = np.unique(np.sort(times)[np.arange(1, count) * len(times) // count])
     return np.searchsorted(starts, times, side="right")
@@ -155,7 +155,7 @@ def _periods(times: Array, count: int) -> Array:
 
 def _forward_folds(times: Array, blocks: Array | None, n_folds: int) -> list[Split]:
     """Equal periods, each tested after training on all before it. Rows of one instant are never parted."""
-    periods, folds = _periods(times, n_folds + 1), []
+    periods, folds = periods_of(times, n_folds + 1), []
     for period in range(1, periods.max() + 1):
         is_past, test = periods < period, np.flatnonzero(periods == period)
         if blocks is not None:

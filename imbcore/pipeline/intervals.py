@@ -12,6 +12,7 @@ from scipy import special
 from imbcore.arrays import Array
 from imbcore.components.outcome import Outcome
 from imbcore.data.dataset import Dataset
+from imbcore.data.splits import periods_of
 from imbcore.errors import ImbcoreError
 
 N_BLOCKS, N_STRETCHES = 50, 20
@@ -28,8 +29,7 @@ class Tested(NamedTuple):
 def blocks_of(data: Dataset | None, rows: Array, n_folds: int) -> Array:
     """Parts of a fold that are nearly independent of each other: whole groups, or stretches of time."""
     if data is not None and data.times is not None:
-        times, count = data.times[rows], max(2, N_STRETCHES // n_folds)
-        return np.searchsorted(np.sort(times)[np.arange(1, count) * len(rows) // count], times, "right")
+        return periods_of(data.times[rows], max(2, N_STRETCHES // n_folds))
     units = np.unique(rows if data is None or data.blocks is None else data.blocks[rows], return_inverse=True)[1]
     return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % max(2, N_BLOCKS // n_folds))
 

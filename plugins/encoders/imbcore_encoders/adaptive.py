@@ -84,6 +84,6 @@ def _often_repeat(codes: Array) -> bool:
 
 def _are_names(levels: list[str], counts: Array) -> bool:
     """Whether spelling may tell what the rates do not: in phrases, and in words of which new ones keep coming."""
-    words = [level for level in levels[:: 1 + len(levels) // 100] if LETTER.search(level)]
-    n_sampled, has_new_levels = len(levels[:: 1 + len(levels) // 100]), np.sum(counts == 1) >= OFTEN_NEW * counts.sum()
-    return sum(has_new_levels or " " in word for word in words) > n_sampled / 3
+    sample = levels[:: 1 + len(levels) // 100]
+    has_new_levels = np.sum(counts == 1) >= OFTEN_NEW * counts.sum()
+    return sum(has_new_levels or " " in level for level in sample if LETTER.search(level)) > len(sample) / 3

@@ -31,8 +31,8 @@ class Texts(NamedTuple):
 
     @classmethod
     def of(cls, rows: TypedRows, index: int = 0) -> Self:
-        _, firsts, levels = np.unique(rows.cells[:, index], return_index=True, return_inverse=True)
-        return cls([text or "" for text in rows.take(firsts).values(index)], levels)
+        texts, levels = rows.distinct_values(index)
+        return cls([text or "" for text in texts], levels)
 
 
 @attrs.frozen(eq=False, slots=False)
