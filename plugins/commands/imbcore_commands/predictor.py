@@ -6,15 +6,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import polars as pl
 
-from imbcore import Array, ImbcoreError, Pipeline, notice
-from imbcore.data import are_natural, require_label, row_hashes
+from imbcore import Array, ImbcoreError, Pipeline
+from imbcore.data import require_label
 from imbcore.errors import quietly
-from imbcore.pipeline import REMEMBERED_ROWS
 from imbcore_commands.amounts import Prices
 from imbcore_commands.prediction_columns import label_column, probability_columns
+from imbcore_commands.training_rows import notice_training_rows
 from imbcore_tables import Batch, LaterFile, TableFile, beside, exactly, stacked
-
-ROWS_TO_CHECK = 5 * REMEMBERED_ROWS
 
 
 class Predictor:
@@ -66,7 +64,7 @@ class Predictor:
         classes = self.model.classes_
         for batch in self.file.batches():
             if not self.n_rows:
-                self._notice_training_rows(Batch(batch.rows.head(ROWS_TO_CHECK), batch.lines))
+                notice_training_rows(self.model, self.later, batch, self.file.path.name)
             with quietly() if self.n_rows else contextlib.nullcontext():  # The first batch speaks for the file.
                 rows = self.model.read(self.later.table(batch))
                 labels, scores, probabilities = self.model.predictions(rows)
@@ -114,14 +112,3 @@ class Predictor:
         if self.positive is None:
             raise ImbcoreError(f"The model has {len(self.model.classes_)} classes, so {option} needs --positive.")
         return self.positive
-
-    def _notice_training_rows(self, batch: Batch) -> None:
-        cells = self.model.schema_.read(self.later.table(batch)).comparable_cells()
-        known = int(np.isin(row_hashes(cells), self.model.row_hashes_).sum())
-        remembered = min(1.0, REMEMBERED_ROWS / self.model.class_counts_.sum())
-        n_pairs = len(cells) * len(self.model.row_hashes_)
-        if known > 0.1 * remembered * len(cells) and not are_natural(known, n_pairs, cells):
-            notice(
-                f"{self.file.path.name} holds rows that the model was trained on, and their scores flatter. "
-                f"`imbcore pipeline --predictions FILE` gives honest scores for training rows."
-            )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from imbcore import Pipeline
+from imbcore_commands import notice_training_rows
 from imbcore_monitor.outcomes import OutcomeFile, labels_in
 from imbcore_monitor.result import Monitoring
 from imbcore_monitor.watch import Watch
@@ -29,6 +30,8 @@ def watched(
             else next(iter(file.match([in_training] if in_training else []).values()), None)
         )
     for batch in file.batches():
+        if not watch.n_rows:
+            notice_training_rows(model, later, batch, file.path.name)
         y = labels_in(batch.rows[own], classes, file.parser.missing) if own else joined and joined.of(batch)
         watch.add(later.table(batch), y, file.plain(batch, segmented))
     return watch.result()

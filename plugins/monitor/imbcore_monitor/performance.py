@@ -70,7 +70,8 @@ def measured(tally: Tally, positive: int | None, rows_per_group: float) -> dict[
     for name, value in values(tally.confusion, outcomes).items():
         error = float(np.std([draw[name] for draw in draws], ddof=1))
         # No draw differs from a count of none or all, so the rule of three steps in.
-        reach = 1.96 * error or float(3 * rows_per_group / (n_flagged if name == "precision" else fewest))
+        n_counted = n_flagged if name == "precision" else fewest
+        reach = 1.96 * error if error > 1e-9 else float(3 * rows_per_group / n_counted)
         estimates[name] = Estimate(value, max(0.0, value - reach), min(1.0, value + reach), error)
     return estimates
 

@@ -159,3 +159,12 @@ def test_a_few_rows_promise_little(model):
     assert hits["precision"]["interval"] == pytest.approx([0.4, 1])
     assert misses["recall"]["interval"] == pytest.approx([0, 0.6])
     assert "precision" not in misses
+
+
+def test_training_rows_are_pointed_out_and_a_perfect_ranking_is_not_certain(cli):
+    X, y = blobs(300, 100, gap=12)
+    pl.DataFrame(X).with_columns(label=y).write_csv("data.csv")
+    cli("pipeline", "data.csv", "--learner", "logistic", "--cv", 2, "--save", "model.imb")
+    ran = cli("monitor", "model.imb", "data.csv", "--json")
+    assert "was trained on" in ran.stderr
+    assert json.loads(ran.stdout)["metrics"]["roc-auc"]["interval"] == pytest.approx([0.97, 1])
